@@ -1,0 +1,1 @@
+"""The loop, its budget, its context and its tools."""

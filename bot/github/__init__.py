@@ -1,0 +1,1 @@
+"""All that knows GitHub: events, permissions, threads, delivery and the runner."""

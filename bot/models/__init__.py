@@ -1,0 +1,1 @@
+"""Provider-neutral messages, one adapter a wire format, retries and prices."""

@@ -1,0 +1,70 @@
+"""A conversation with a model, in no provider's terms."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from bot.trajectory.events import Call
+
+Json = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Image:
+    media_type: str
+    data: bytes
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: Json
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    call_id: str
+    text: str
+    is_error: bool = False
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """The harness's turn: a result for each call of the last reply, then anything else it has to say."""
+
+    text: str = ""
+    results: tuple[ToolResult, ...] = ()
+    images: tuple[Image, ...] = ()
+
+
+@dataclass(frozen=True)
+class Usage:
+    input_tokens: int
+    """Tokens read from and written to the cache included."""
+    output_tokens: int
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Reply:
+    """The model's turn."""
+
+    text: str = ""
+    calls: tuple[Call, ...] = ()
+    reasoning: str = ""
+    stop: Literal["end", "cut", "refusal"] = "end"
+    """`cut` is a reply that did not reach its end: none of its calls may be run."""
+    usage: Usage | None = None
+    native: tuple[Json, ...] = ()
+    """The turn in its provider's own form, signatures and all, to be sent back untouched."""
+
+
+@dataclass(frozen=True, eq=False)
+class Conversation:
+    """Append-only: providers sign their thinking against the whole prefix, and cache by it."""
+
+    system: str
+    tools: tuple[ToolSpec, ...]
+    turns: list[Prompt | Reply] = field(default_factory=list)

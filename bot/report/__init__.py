@@ -1,0 +1,1 @@
+"""Renders an outcome as pull request text, Markdown and HTML."""

@@ -1,0 +1,36 @@
+"""What a run is asked to do, whoever asked."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.models.messages import Image
+
+JobName = Literal["fix", "revise", "refactor", "ask", "plan"]
+
+
+@dataclass(frozen=True)
+class Request:
+    job: JobName
+    task: str
+    """Kept word for word through every fresh context. Empty for a refactoring that picks its own target."""
+    trusted: str
+    """The commit that supplies commands, instructions and skills, and on which set-up runs."""
+    base: str
+    """The commit that the change is judged against."""
+    head: str
+    """The commit that the work starts from, and that the new commit follows."""
+    background: str = ""
+    """What else the model should know at the start, such as a diff or what earlier runs tried."""
+    images: tuple[Image, ...] = ()
+    saved_patch: bytes = b""
+    """An earlier run's work on `head`."""
+    merge: str | None = None
+    """A commit to merge into `head` first. Its conflicts are the agent's to resolve."""
+    approved: tuple[str, ...] = ()
+    """Actions that a person allowed, as `Outcome.pending` named them."""
+    threads: tuple[str, ...] = ()
+    """Labels of the review threads in the task, each of which needs its own answer."""
+    off_limits: tuple[str, ...] = ()
+    """Paths that the change must leave alone."""
+    spent_targets: tuple[str, ...] = ()
+    """Files that a refactoring must not pick again."""
