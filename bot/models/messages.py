@@ -45,6 +45,8 @@ class Usage:
     output_tokens: int
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
+    billed_usd: float = 0.0
+    """What the provider says that it charged, where it says so."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class Reply:
     calls: tuple[Call, ...] = ()
     reasoning: str = ""
     stop: Literal["end", "cut", "refusal"] = "end"
-    """`cut` is a reply that did not reach its end: none of its calls may be run."""
+    """`cut` is a reply that did not reach its end. Like a `refusal`, it holds no calls."""
     usage: Usage | None = None
     native: tuple[Json, ...] = ()
     """The turn in its provider's own form, signatures and all, to be sent back untouched."""

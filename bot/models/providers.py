@@ -1,0 +1,201 @@
+"""Where a model's name leads, and which key may go there. Cheap to import."""
+
+import difflib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+from urllib.parse import urlsplit
+
+from bot.errors import InputError
+from bot.settings import Settings
+
+
+@dataclass(frozen=True)
+class Provider:
+    name: str
+    wire: Literal["anthropic", "responses", "chat"]
+    url: str | None = None
+    variable: str | None = None
+    """Where its key usually is."""
+    hosts: str | None = None
+    """A pattern for the hosts that are its own."""
+    key_prefixes: tuple[str, ...] = ()
+    """How keys begin that can only be its own."""
+    default_model: str | None = None
+    price_list: str | None = None
+    """Its id in genai-prices."""
+
+
+_PROVIDERS = (
+    Provider(
+        "anthropic",
+        "anthropic",
+        "https://api.anthropic.com",
+        "ANTHROPIC_API_KEY",
+        hosts=r"api\.anthropic\.com",
+        key_prefixes=("sk-ant-",),
+        default_model="claude-sonnet-5-6",
+        price_list="anthropic",
+    ),
+    Provider(
+        "openai",
+        "responses",
+        "https://api.openai.com/v1",
+        "OPENAI_API_KEY",
+        hosts=r"(\w+\.)?api\.openai\.com",
+        key_prefixes=("sk-proj-", "sk-svcacct-"),
+        default_model="gpt-6.2-sol",
+        price_list="openai",
+    ),
+    Provider(
+        "azure",
+        "responses",
+        variable="AZURE_OPENAI_API_KEY",
+        hosts=r".+\.(openai|cognitiveservices|services\.ai)\.azure\.(com|us|cn)",
+        price_list="azure",
+    ),
+    Provider(
+        "openrouter",
+        "chat",
+        "https://openrouter.ai/api/v1",
+        "OPENROUTER_API_KEY",
+        hosts=r"(\w+\.)?openrouter\.ai",
+        key_prefixes=("sk-or-",),
+        price_list="openrouter",
+    ),
+    Provider(
+        "deepseek",
+        "chat",
+        "https://api.deepseek.com/v1",
+        "DEEPSEEK_API_KEY",
+        hosts=r"api\.deepseek\.com",
+        price_list="deepseek",
+    ),
+    Provider(
+        "gemini",
+        "chat",
+        "https://generativelanguage.googleapis.com/v1beta/openai",
+        "GEMINI_API_KEY",
+        hosts=r"generativelanguage\.googleapis\.com",
+        key_prefixes=("AIza",),
+        price_list="google",
+    ),
+    Provider("ollama", "chat", "http://localhost:11434/v1"),
+    Provider("chat", "chat"),
+)
+PROVIDERS = {provider.name: provider for provider in _PROVIDERS}
+
+
+@dataclass(frozen=True, repr=False)
+class Route:
+    """One model at one address."""
+
+    name: str
+    """As `PROVIDER:MODEL`."""
+    provider: Provider
+    url: str
+    key: str
+    key_source: str
+    """Where the key came from, or where one may be put, in words for an error."""
+
+    @property
+    def prefix(self) -> str:
+        return self.name.partition(":")[0]
+
+    @property
+    def model(self) -> str:
+        return self.name.partition(":")[2]
+
+    @property
+    def host(self) -> str:
+        return _host(self.url)
+
+
+def keys(settings: Settings, environ: Mapping[str, str]) -> list[str]:
+    """Every provider's key that is in sight, used or not."""
+    found = [_given_key(settings), *(_usual_key(provider, environ) for provider in _PROVIDERS)]
+    return [key for key in found if key]
+
+
+def main_model(settings: Settings, environ: Mapping[str, str]) -> str:
+    """The `model` setting as `PROVIDER:MODEL`, or the default for the key that is set."""
+    if settings.model:
+        return full_name(settings.model)
+    if owner := _owner(_given_key(settings)):
+        candidates = [owner]
+    elif settings.api_key and not settings.base_url:
+        raise InputError("The `api_key` does not show whose it is. Set `model`, such as anthropic:NAME.")
+    else:
+        candidates = [each for each in _PROVIDERS if settings.api_key or _usual_key(each, environ)]
+    if not candidates:
+        raise InputError(
+            "No model key is set. Set ANTHROPIC_API_KEY or OPENAI_API_KEY (in a workflow, the input "
+            "api-key), or set `model` to one that needs no key, such as ollama:NAME."
+        )
+    provider = candidates[0]
+    if not provider.default_model:
+        raise InputError(f"{provider.name} has no default model. Set `model` to {provider.name}:NAME.")
+    return f"{provider.name}:{provider.default_model}"
+
+
+def full_name(name: str) -> str:
+    prefix, _, model = (part.strip() for part in name.partition(":"))
+    prefix = prefix.lower()
+    if prefix in PROVIDERS and model:
+        return f"{prefix}:{model}"
+    nearest = difflib.get_close_matches(prefix, PROVIDERS, n=1) if model else []
+    hint = f" Did you mean {nearest[0]}:{model}?" if nearest else ""
+    raise InputError(f"The model {name!r} is not PROVIDER:NAME with one of {', '.join(PROVIDERS)}.{hint}")
+
+
+def route(name: str, settings: Settings, environ: Mapping[str, str]) -> Route:
+    """`base_url` and `api_key` belong to the main model's provider. Any other has its own address and key."""
+    provider = PROVIDERS[name.partition(":")[0]]
+    shared = main_model(settings, environ).startswith(f"{provider.name}:")
+    url = (settings.base_url if shared else None) or provider.url
+    if not url:
+        raise InputError(f"{name} needs `base_url`, which applies to the provider of `model` alone.")
+    host = _host(url)
+    operator = next((each for each in _PROVIDERS if each.hosts and re.fullmatch(each.hosts, host)), None)
+    if operator:  # a known host decides whose key and whose prices apply, whatever format is spoken to it
+        provider = replace(operator, wire=provider.wire)
+
+    places = ["the `api_key` setting"] * shared + [f"the variable {provider.variable}"] * bool(
+        provider.variable
+    )
+    if shared and settings.api_key:
+        key, source = _given_key(settings), places[0]
+    elif key := _usual_key(provider, environ):
+        source = places[-1]
+    else:
+        source = " or ".join(places) or "the `api_key` setting"
+
+    if operator and not key:
+        raise InputError(f"{name} needs a key. Put it in {source}.")
+    if not re.fullmatch(r"[ -~]*", key):
+        raise InputError(f"The key in {source} holds a line break or a character that no key has.")
+    if operator and (owner := _owner(key)) and owner is not operator:
+        raise InputError(f"The key in {source} is for {owner.name}, so it is not sent to {host}.")
+    return Route(name, provider, url, key, source)
+
+
+def _host(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        _ = parts.port
+    except ValueError:
+        raise InputError("`base_url` has a host or a port that is not valid.") from None
+    return (parts.hostname or "").rstrip(".")
+
+
+def _owner(key: str) -> Provider | None:
+    return next((provider for provider in _PROVIDERS if key.startswith(provider.key_prefixes)), None)
+
+
+def _given_key(settings: Settings) -> str:
+    return settings.api_key.get_secret_value().strip() if settings.api_key else ""
+
+
+def _usual_key(provider: Provider, environ: Mapping[str, str]) -> str:
+    return environ.get(provider.variable, "").strip() if provider.variable else ""
