@@ -1,0 +1,143 @@
+"""Python's set-up: one environment at `~/.venv`, filled by uv, Poetry or pip. The sandbox has it on PATH."""
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+
+from bot.gate.commands import Command
+from bot.gate.discovery import make, tox
+from bot.gate.discovery.project import Project, table, texts
+from bot.gate.discovery.requirements import TOOLS, Bundle, build_requirements, bundles, native_build, needed
+from bot.gate.discovery.shell import is_known
+
+NEW_ENVIRONMENT = "python3 -m venv ~/.venv"
+PIP = "python -m pip install"
+PLUGINS = {
+    "--cov": "pytest-cov",
+    "-n": "pytest-xdist",
+    "--numprocesses": "pytest-xdist",
+    "--timeout": "pytest-timeout",
+}
+"""The package that a pytest option comes from."""
+
+
+def install_tool(name: str, source: str) -> Command:
+    """Apart from the project's environment, whose versions it must not move, and only if it is missing."""
+    folder = f"~/.local/tools/{name}"
+    install = f"python3 -m venv {folder} && {folder}/bin/pip install {name}"
+    link = f"mkdir -p ~/.local/bin && ln -s {folder}/bin/{name} ~/.local/bin/"
+    return Command("setup", f"{name} --version || ({install} && {link})", source)
+
+
+def setup(project: Project, checks: Sequence[Command]) -> Iterator[Command]:
+    words = make.programs(project, checks)
+    environment = tox.default(project)
+    tools = [tool for tool in TOOLS if tool in words]
+    deps = tuple(word for dep in environment.deps if is_known(dep) for word in _arguments(dep))
+    of_tox = [Bundle("list", "test", environment.source, deps)] if deps else []
+    chosen = needed(of_tox + bundles(project), environment.bundles, tools)
+    loose = _undeclared(
+        project, chosen, [*tools, *(name for option, name in PLUGINS.items() if option in words)]
+    )
+    poetry = table(project.toml("pyproject.toml"), "tool", "poetry")
+    if project.has("uv.lock") or ("uv" in words and project.has("pyproject.toml")):
+        yield from _uv(project, chosen, loose)
+    elif project.has("poetry.lock") or poetry.keys() & {"dependencies", "group"}:
+        yield from _poetry(project, chosen, loose)
+    elif installs := list(_pip(project, chosen)):
+        yield Command("setup", NEW_ENVIRONMENT, installs[-1].source)
+        yield from installs
+        yield from _install(PIP, loose, installs[-1].source)
+    else:
+        yield from _bare(project, checks, tools, loose)
+    for check in checks:
+        if re.fullmatch(r"tox(?: [\w=,. -]*)?", check.line):
+            yield install_tool("tox", environment.source)
+            yield Command("setup", f"{check.line.partition(' -- ')[0]} --notest", environment.source)
+
+
+def _undeclared(project: Project, chosen: list[Bundle], tools: list[str]) -> list[str]:
+    """What the checks need beyond the bundles, in the version that tox asks for."""
+    pins = [dep for environment in tox.checking(project) for dep in environment.deps if is_known(dep)]
+    missing = [tool for tool in tools if not any(bundle.declares(tool) for bundle in chosen)]
+    found = [next((pin for pin in pins if re.match(rf"{tool} *[=<~]", pin)), tool) for tool in missing]
+    return found + (build_requirements(project) if native_build(project) else [])
+
+
+def _install(installer: str, requirements: Sequence[str], source: str) -> Iterator[Command]:
+    if requirements:
+        yield Command("setup", f"{installer} {shlex.join(requirements)}", source)
+
+
+def _options(chosen: list[Bundle], **flags: str) -> list[str]:
+    return [f"{flags[bundle.form]}={bundle.name}" for bundle in chosen if bundle.form in flags]
+
+
+def _uv(project: Project, chosen: list[Bundle], loose: list[str]) -> Iterator[Command]:
+    source = project.first("uv.lock") or "pyproject.toml"
+    options = ["--frozen"] if source == "uv.lock" else []
+    if table(project.toml("pyproject.toml"), "tool", "uv", "workspace"):
+        options.append("--all-packages")
+    sync = shlex.join(["uv", "sync", *options, *_options(chosen, extra="--extra", group="--group")])
+    yield install_tool("uv", source)
+    yield Command("setup", f'{sync} && ln -s "$PWD/.venv" ~/.venv', source)
+    yield from _install("uv pip install", loose + _unlocked(chosen), source)
+
+
+def _poetry(project: Project, chosen: list[Bundle], loose: list[str]) -> Iterator[Command]:
+    source = project.first("poetry.lock") or "pyproject.toml"
+    install = shlex.join(["poetry", "install", *_options(chosen, extra="--extras", group="--with")])
+    yield install_tool("poetry", source)
+    yield Command("setup", f'{install} && ln -s "$(poetry env info --path)" ~/.venv', source)
+    yield from _install(PIP, loose + _unlocked(chosen), source)
+
+
+def _unlocked(chosen: list[Bundle]) -> list[str]:
+    """What a lock file cannot hold. A plain `requirements.txt` beside it is only an export."""
+    files = [f"--requirement={bundle.source}" for bundle in chosen if bundle.form == "file" and bundle.name]
+    return files + [word for bundle in chosen if bundle.form == "list" for word in bundle.requirements]
+
+
+def _pip(project: Project, chosen: list[Bundle]) -> Iterator[Command]:
+    """One command a file, since pinned hashes forbid anything else in the same command."""
+    listed = [word for bundle in chosen if bundle.form == "list" for word in bundle.requirements]
+    for bundle in chosen:
+        if bundle.form == "file" and not any(word.endswith(bundle.source) for word in listed):
+            yield from _install(PIP, ["-r", bundle.source], bundle.source)
+    if groups := _options(chosen, group="--group"):
+        yield from _install(f"{PIP} 'pip>=25.1' && {PIP}", groups, "pyproject.toml")
+    package = _package(project)
+    for bundle in chosen:
+        if bundle.form == "list" or (bundle.form == "extra" and not package):
+            yield from _install(PIP, bundle.requirements, bundle.source)
+    if package:
+        extras = ",".join(bundle.name for bundle in chosen if bundle.form == "extra")
+        yield from _install(PIP, ["-e", f".[{extras}]" if extras else "."], package)
+    else:
+        dependencies = table(project.toml("pyproject.toml"), "project").get("dependencies")
+        yield from _install(PIP, texts(dependencies), "pyproject.toml")
+
+
+def _arguments(dep: str) -> list[str]:
+    option = re.fullmatch(r"(-[rce]|--[\w-]+)[ =]*(.*)", dep)
+    return list(filter(None, option.groups())) if option else [dep]
+
+
+def _package(project: Project) -> str | None:
+    """The file that makes the project installable. A `pyproject.toml` may only list dependencies."""
+    pyproject = project.toml("pyproject.toml")
+    if "build-system" in pyproject or ("project" in pyproject and project.matching(r"src/.*\.py")):
+        return "pyproject.toml"
+    return project.first("setup.py")
+
+
+def _bare(
+    project: Project, checks: Sequence[Command], tools: list[str], loose: list[str]
+) -> Iterator[Command]:
+    """Nothing is declared, so the machine's own tools will do, and a user's commands get no set-up."""
+    discovered = [check for check in checks if project.has(check.source)]
+    if make.programs(project, discovered) & set(tools):
+        probes = [f"python -m {tool} --version" for tool in tools]
+        install = f"{NEW_ENVIRONMENT} && ~/.venv/bin/pip install {shlex.join(loose)}"
+        present = " && ".join(probes) + " || " if loose == tools else ""
+        yield Command("setup", f"{present}({install})", discovered[0].source)

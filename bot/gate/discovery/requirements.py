@@ -1,0 +1,109 @@
+"""The named sets of requirements that a Python project declares, and which of them its checks need."""
+
+import ast
+import re
+import warnings
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.gate.commands import Command
+from bot.gate.discovery.project import Project, table, texts
+
+TOOLS = ("pytest", "coverage", "ruff", "flake8", "black", "isort", "pylint", "mypy", "ty")
+"""Programs that are installed beside the project, from the package of the same name."""
+FILES = r"(?:tests?/)?[\w.-]*requirements[\w.-]*\.txt|requirements/[\w.-]+\.txt"
+FOR_TESTS = {"test", "tests", "testing"}
+FOR_DEVELOPMENT = {"dev", "devel", "develop", "development"}
+NATIVE_BACKENDS = ("maturin", "mesonpy", "scikit_build_core")
+
+
+@dataclass(frozen=True)
+class Bundle:
+    form: Literal["extra", "group", "file", "list"]
+    name: str
+    source: str
+    requirements: tuple[str, ...]
+
+    def declares(self, package: str) -> bool:
+        return any(re.match(rf"{package}(?![\w.-])", line, re.IGNORECASE) for line in self.requirements)
+
+
+def needed(declared: list[Bundle], named: Collection[str], tools: Collection[str]) -> list[Bundle]:
+    """Those that are named or meant for tests, and for each tool the smallest one that declares it."""
+    chosen = [bundle for bundle in declared if bundle.name in named]
+    chosen += [bundle for bundle in declared if bundle.name in FOR_TESTS and bundle not in chosen]
+    chosen = chosen or [bundle for bundle in declared if bundle.name in FOR_DEVELOPMENT]
+    chosen = [bundle for bundle in declared if not bundle.name] + chosen
+    for tool in tools:
+        offers = [bundle for bundle in declared if bundle.declares(tool)]
+        if offers and not any(bundle in chosen for bundle in offers):
+            chosen.append(min(offers, key=lambda bundle: len(bundle.requirements)))
+    return chosen
+
+
+def bundles(project: Project) -> list[Bundle]:
+    pyproject = project.toml("pyproject.toml")
+    extras = {
+        "pyproject.toml": table(pyproject, "project", "optional-dependencies")
+        | table(pyproject, "tool", "poetry", "extras"),
+        "setup.cfg": table(project.ini("setup.cfg"), "options.extras_require"),
+    }
+    found = [
+        Bundle("extra", name, path, tuple(texts(lines)))
+        for path, declared in extras.items()
+        for name, lines in declared.items()
+    ]
+    poetry = table(pyproject, "tool", "poetry", "group")
+    groups = {name: list(table(group, "dependencies")) for name, group in poetry.items()}
+    for name, lines in (table(pyproject, "dependency-groups") | groups).items():
+        found.append(Bundle("group", name, "pyproject.toml", tuple(texts(lines))))
+    for path in project.matching(FILES):
+        name = re.sub(r"requirements|\.txt$", "", path).strip("/_.-")
+        found.append(Bundle("file", name, path, tuple(texts(project.text(path)))))
+    return [*found, *_in_setup_py(project.text("setup.py"))]
+
+
+def _in_setup_py(source: str) -> Iterator[Bundle]:
+    """Read, never run: literal arguments, and variables that are assigned literals."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            nodes = list(ast.walk(ast.parse(source)))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return
+    assignments = (node for node in nodes if isinstance(node, ast.Assign))
+    variables = {
+        name.id: node.value for node in assignments for name in node.targets if isinstance(name, ast.Name)
+    }
+
+    def resolved(node: ast.expr) -> ast.expr:
+        return variables.get(node.id, node) if isinstance(node, ast.Name) else node
+
+    def strings(node: ast.expr) -> tuple[str, ...]:
+        listed = getattr(resolved(node), "elts", [])
+        return tuple(texts([item.value for item in listed if isinstance(item, ast.Constant)]))
+
+    arguments = {node.arg: resolved(node.value) for node in nodes if isinstance(node, ast.keyword)}
+    if isinstance(extras := arguments.get("extras_require"), ast.Dict):
+        for key, value in zip(extras.keys, extras.values, strict=True):
+            if isinstance(key, ast.Constant):
+                yield Bundle("extra", str(key.value), "setup.py", strings(value))
+    if "tests_require" in arguments:
+        yield Bundle("list", "test", "setup.py", strings(arguments["tests_require"]))
+
+
+def build_requirements(project: Project) -> list[str]:
+    return texts(table(project.toml("pyproject.toml"), "build-system").get("requires")) or [
+        "setuptools",
+        "wheel",
+    ]
+
+
+def native_build(project: Project) -> Command | None:
+    """An editable install does not follow edits to compiled code, so each tree is installed again."""
+    backend = str(table(project.toml("pyproject.toml"), "build-system").get("build-backend"))
+    pip = "uv pip" if project.has("uv.lock") else "python -m pip"
+    line = f"{pip} install --no-deps --no-build-isolation -e ."
+    if backend.startswith(NATIVE_BACKENDS):
+        return Command("build", line, "pyproject.toml")
+    return Command("build", line, "setup.py") if "ext_modules" in project.text("setup.py") else None
