@@ -12,7 +12,7 @@ MIN_LENGTH = 8
 """A shorter value is a dummy such as `test` or `ollama`, and masking it would shred ordinary text."""
 
 _SHAPES = {
-    "a GitHub token": r"ghs_\d+_eyJ[\w-]+\.[\w-]+\.[\w-]+|gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{70,}",
+    "a GitHub token": r"ghs_\d+_[\w.-]{36,}|gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{70,}",
     "an Anthropic key": r"sk-ant-[a-z]{3,5}\d\d-[\w-]{32,}",
     "an OpenAI key": r"sk-(?:(?:proj|svcacct|admin)-[\w-]{64,}|[A-Za-z0-9]{20}T3BlbkFJ[A-Za-z0-9]{20})",
     "an OpenRouter key": r"sk-or-v1-[0-9a-f]{64}",

@@ -1,0 +1,80 @@
+"""The gate's measurements as blocks of Markdown, for the pull request and the status comment."""
+
+import textwrap
+from collections.abc import Sequence
+
+from bot.gate.judgement import Check, Finding, Judgement, ProvingTest
+from bot.report import facts
+from bot.report.fitting import Block, fixed
+from bot.report.markup import code, fenced, literal, table
+from bot.report.text import ends, line
+from bot.run.outcome import Outcome
+
+MAX_ITEMS = 10
+MAX_PROVING_TESTS = 3
+_VERDICTS = {"pass": "✅", "review": "⚠️", "fail": "❌"}
+_STATUSES = {"passed": "✅", "failed": "❌", "failed_before": "⚠️", "flaky": "⚠️", "not_run": "⏭️"}
+
+
+def verdict(judgement: Judgement, limit_hit: str = "") -> list[Block]:
+    """What needs a person's judgement, or one line saying that nothing does."""
+    mark = _VERDICTS["review" if limit_hit and judgement.verdict == "pass" else judgement.verdict]
+    sentence = facts.verdict(judgement, unfinished=bool(limit_hit))
+    concerns = facts.concerns(judgement)
+    items = [literal(limit_hit)] * bool(limit_hit) + [_concern(finding) for finding in concerns[:MAX_ITEMS]]
+    return [
+        fixed(0, f"{mark} **Verdict: {judgement.verdict}.** {sentence}"),
+        bullets(2, items, len(concerns) + bool(limit_hit)),
+    ]
+
+
+def proof(judgement: Judgement) -> list[Block]:
+    tests = judgement.proving_tests
+    return [
+        fixed(3, f"**Proof.** {facts.proof(judgement)}"),
+        bullets(4, [_proving(test) for test in tests[:MAX_PROVING_TESTS]], len(tests)),
+    ]
+
+
+def checks(judgement: Judgement) -> Block:
+    def render(amount: int) -> str:
+        rows = [("Check", "Command", "Before", "After", "Result"), *map(_row, judgement.checks[:amount])]
+        more = len(judgement.checks) - amount
+        return (
+            table(rows) + (f"\n\n… and {more:,} more checks in the record." if more else "") if amount else ""
+        )
+
+    return Block(5, render, min(len(judgement.checks), 3 * MAX_ITEMS))
+
+
+def caveats(outcome: Outcome) -> Block:
+    found = [*(facts.caveats(outcome.judgement) if outcome.judgement else ()), *outcome.notes]
+    return bullets(4, [literal(text) for text in found[: 2 * MAX_ITEMS]], len(found))
+
+
+def totals(outcome: Outcome) -> str:
+    return literal(" · ".join(facts.totals(outcome)))
+
+
+def bullets(rank: int, items: Sequence[str], total: int) -> Block:
+    """The first `items` of `total`. The reader is told of any that are left out."""
+
+    def render(amount: int) -> str:
+        more = [f"… and {total - amount:,} more in the record"] * (amount < total)
+        return "\n".join("- " + textwrap.indent(item, "  ").lstrip() for item in [*items[:amount], *more])
+
+    return Block(rank, render, len(items))
+
+
+def _concern(finding: Finding) -> str:
+    sentence, backing = facts.about(finding)
+    return literal(sentence, 600) + (f"\n{fenced(ends(backing, 1000))}" if backing else "")
+
+
+def _proving(test: ProvingTest) -> str:
+    return f"{code(test.name)} passes now. Without the change:\n{fenced(line(test.failure, 300))}"
+
+
+def _row(check: Check) -> tuple[str, ...]:
+    before, after = facts.tally(check, check.before), facts.tally(check, check.after)
+    return check.kind, code(check.command), before, after, f"{_STATUSES[check.status]} {facts.status(check)}"
