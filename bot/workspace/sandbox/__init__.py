@@ -1,0 +1,1 @@
+"""Confines the commands of the repository and the model. `choose` picks a `Sandbox`."""

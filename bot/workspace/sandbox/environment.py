@@ -1,0 +1,102 @@
+"""The variables that commands get, and the package clients' configuration that only set-up gets."""
+
+import os
+import shlex
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+
+from bot.workspace.sandbox.toolchains import ROOT_VARIABLES, named_by, search_path
+
+INHERITED = (
+    *ROOT_VARIABLES,
+    *("LANG", "LC_*", "TZ", "LD_LIBRARY_PATH", "PYENV_VERSION", "RUSTUP_TOOLCHAIN", "GOTOOLCHAIN"),
+)
+CLIENT_PATHS = (
+    *("SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO"),
+    *("NODE_EXTRA_CA_CERTS", "CARGO_HTTP_CAINFO", "NPM_CONFIG_CAFILE", "NPM_CONFIG_USERCONFIG"),
+    *("PIP_CERT", "PIP_CONFIG_FILE", "PIP_CONSTRAINT", "PIP_FIND_LINKS", "UV_CONFIG_FILE", "UV_FIND_LINKS"),
+)
+CLIENT_VARIABLES = (
+    *CLIENT_PATHS,
+    *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "GOPROXY", "GOSUMDB", "GONOSUMDB", "GOPRIVATE"),
+    *("PIP_*INDEX_URL", "PIP_NO_INDEX", "PIP_TRUSTED_HOST", "PIP_*TIMEOUT", "PIP_RETRIES"),
+    *("UV_*INDEX", "UV_*INDEX_URL", "UV_INDEX_STRATEGY", "UV_NATIVE_TLS", "UV_HTTP_TIMEOUT"),
+    *("NPM_CONFIG_REGISTRY", "YARN_REGISTRY", "YARN_NPM_REGISTRY_SERVER", "CARGO_REGISTRIES_*_INDEX"),
+    *("COREPACK_NPM_REGISTRY", "COREPACK_INTEGRITY_KEYS", "COREPACK_ENABLE_*", "RUSTUP_DIST_SERVER"),
+)
+"""Never a whole prefix such as `UV_*`: that would take in tokens for publishing."""
+SYSTEM_CONFIGURATION = ("resolv.conf", "gai.conf", "pip.conf", "xdg/pip", "uv", "npmrc")
+HOME_CONFIGURATION = (
+    *(".config/pip/pip.conf", ".pip/pip.conf", ".config/uv/uv.toml", ".npmrc", ".yarnrc", ".yarnrc.yml"),
+    *(".config/go/env", ".cargo/config.toml", ".m2/settings.xml"),
+)
+OWN_PROGRAMS = (".venv/bin", ".local/bin", "go/bin", ".cargo/bin")
+OFFLINE = {"UV_OFFLINE": "1", "GOPROXY": "off", "CARGO_NET_OFFLINE": "true", "npm_config_offline": "true"}
+OFFLINE |= {"PIP_RETRIES": "0", "COREPACK_ENABLE_NETWORK": "0"}
+
+
+def with_defaults(environ: Mapping[str, str]) -> dict[str, str]:
+    """Name the toolchains that programs would look for in the home directory, which commands do not have."""
+    home = Path(environ.get("HOME") or Path.home())
+    usual = {"RUSTUP_HOME": home / ".rustup", "PYENV_ROOT": home / ".pyenv"}
+    found = {name: str(path) for name, path in usual.items() if os.access(path, os.R_OK)}
+    return {"HOME": str(home), **found, **environ}
+
+
+def common(environ: Mapping[str, str], home: PurePosixPath, tmp: PurePosixPath) -> dict[str, str]:
+    programs = [*(home / name for name in OWN_PROGRAMS), *search_path(environ)]
+    return {
+        "LANG": "C.UTF-8",
+        **_matching(environ, INHERITED),
+        "PATH": os.pathsep.join(dict.fromkeys(map(str, programs))),
+        "HOME": str(home),
+        "TMPDIR": str(tmp),
+        "USER": "greenpatch",
+        "SHELL": "/bin/bash",
+        "CI": "true",
+        "TERM": "dumb",
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_TERMINAL_PROMPT": "0",
+        "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+        "npm_config_prefix": str(home / ".local"),
+        "npm_config_update_notifier": "false",
+    }
+
+
+def for_setup(environ: Mapping[str, str]) -> dict[str, str]:
+    return _matching(environ, CLIENT_VARIABLES)
+
+
+def after_setup(*, online: bool) -> dict[str, str]:
+    """Without `UV_NO_SYNC`, `uv run` rewrites a stale lock file."""
+    return {"UV_NO_SYNC": "1", **({} if online else OFFLINE)}
+
+
+def client_files(environ: Mapping[str, str]) -> list[Path]:
+    named = named_by({name.upper(): value for name, value in environ.items()}, CLIENT_PATHS)
+    return [*(Path("/etc", name) for name in SYSTEM_CONFIGURATION), *_in_home(environ).values(), *named]
+
+
+def link_configuration(environ: Mapping[str, str]) -> tuple[str, str]:
+    """Commands that link the caller's configuration into the private home, and that remove the links.
+
+    They run in the sandbox, where a link that set-up has planted can lead them nowhere.
+    """
+    files = [(f"~/{name}", shlex.quote(str(path))) for name, path in _in_home(environ).items()]
+    link = [f"[ -e {own} ] || {{ mkdir -p $(dirname {own}) && ln -s {real} {own}; }}" for own, real in files]
+    unlink = [f"[ ! -L {own} ] || rm {own}" for own, _ in files]
+    return "\n".join(["IFS=", *link]) if files else "", "\n".join(unlink)
+
+
+def _in_home(environ: Mapping[str, str]) -> dict[str, Path]:
+    paths = {name: Path(environ["HOME"], name) for name in HOME_CONFIGURATION}
+    return {name: path for name, path in paths.items() if os.access(path, os.R_OK)}
+
+
+def _matching(environ: Mapping[str, str], patterns: Iterable[str]) -> dict[str, str]:
+    return {
+        name: value
+        for name, value in environ.items()
+        if any(fnmatchcase(name.upper(), pattern) for pattern in patterns)
+    }

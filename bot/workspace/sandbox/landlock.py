@@ -1,0 +1,85 @@
+"""The sandbox that needs no namespaces: Landlock, seccomp and, for root, an unprivileged user."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path, PurePosixPath
+
+from bot.errors import SandboxError
+from bot.settings import Settings
+from bot.workspace.sandbox import ruleset, seccomp
+from bot.workspace.sandbox.base import PARTS, Access, Cell
+from bot.workspace.sandbox.staged import Staged
+from bot.workspace.sandbox.wardens import Warden
+
+NOBODY = 65534
+DEVICES = ("null", "zero", "full", "random", "urandom")
+SYSTEM_RIGHTS = {
+    **{Path("/dev", name): ruleset.READ_WRITE_FILE for name in DEVICES},
+    # Locks between processes live here. It cannot be listed.
+    Path("/dev/shm"): ruleset.READ_WRITE_FILE | ruleset.MAKE_FILE | ruleset.REMOVE_FILE,
+    # Landlock itself keeps the environment, memory and files of outside processes closed.
+    Path("/proc"): ruleset.READ,
+    **dict.fromkeys(map(Path, ("/etc/passwd", "/etc/group", "/sys/fs/cgroup")), ruleset.READ),
+}
+
+
+class Landlock(Staged):
+    name = "landlock"
+
+    def __init__(
+        self, settings: Settings, environ: Mapping[str, str], private: Sequence[Path], stage: Path
+    ) -> None:
+        if ruleset.abi() < ruleset.TRUNCATE_ABI:
+            raise SandboxError("It needs Linux 6.2 or later, with Landlock turned on.")
+        if settings.network and ruleset.abi() < ruleset.PORTS_ABI:
+            raise SandboxError("With the `network` setting it needs Linux 6.7 or later.")
+        super().__init__(settings, environ, private, stage)
+        self._user = NOBODY if os.geteuid() == 0 else None
+        self._ports, self._proxy = list(self._network.services), {}
+        if settings.network:
+            listener = self._network.listen()
+            self._ports.append(listener.getsockname()[1])
+            self._proxy = self._network.variables(listener)
+
+    def adopt(self, folder: Path, names: Iterable[str]) -> None:
+        if self._user is not None:
+            for name in names:
+                _give_path(folder, PurePosixPath(name), self._user)
+
+    @contextmanager
+    def _confine(self, warden: Warden, access: Access) -> Iterator[Cell]:
+        parts = {self._stage / name: name in access.writable for name in PARTS}
+        if self._user is not None:
+            for part in parts:
+                if parts[part] and part.stat().st_uid != self._user:
+                    _give_tree(part, self._user)
+        rights = dict.fromkeys(self._shown(access), ruleset.READ) | SYSTEM_RIGHTS
+        rights |= {part: ruleset.EVERYTHING if writable else ruleset.READ for part, writable in parts.items()}
+        setup = access is Access.SETUP
+        ports = [] if setup else self._ports
+        calls = seccomp.program(unix=ruleset.abi() >= ruleset.UNIX_ABI, internet=setup, loopback=bool(ports))
+        variables = self._java | (self._proxy if ports else {})
+        with ruleset.ruleset(rights, ports) as rules:
+            yield Cell(warden, variables, calls, supervised=bool(ports), rulesets=(rules,), user=self._user)
+
+
+def _give_tree(top: Path, user: int) -> None:
+    for _, folders, files, descriptor in os.fwalk(top):
+        for name in (*folders, *files):
+            with suppress(FileNotFoundError):
+                os.chown(name, user, user, dir_fd=descriptor, follow_symlinks=False)
+    os.chown(top, user, user)
+
+
+def _give_path(folder: Path, name: PurePosixPath, user: int) -> None:
+    """Give away each step of the path, following no link: a running command could swap one in."""
+    with ExitStack() as opened, suppress(FileNotFoundError, NotADirectoryError):
+        descriptor = os.open(folder, os.O_PATH)
+        opened.callback(os.close, descriptor)
+        for step in name.parts:
+            if step in ("/", ".."):
+                raise SandboxError(f"{name} is not inside the copy.")
+            os.chown(step, user, user, dir_fd=descriptor, follow_symlinks=False)
+            descriptor = os.open(step, os.O_PATH | os.O_NOFOLLOW, dir_fd=descriptor)
+            opened.callback(os.close, descriptor)
