@@ -1,0 +1,184 @@
+"""Chooses the lines of a long log that are worth their tokens: its failures, its start and its end."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
+from itertools import chain, groupby, islice, pairwise, takewhile, zip_longest
+from typing import BinaryIO, NamedTuple
+
+from bot.agent.failures import ROUTINE, VERDICT, as_displayed, failure, may_fail
+from bot.agent.lines import BLOCK_BYTES, Block, blocks, clip, readable
+from bot.deadline import Deadline
+
+MAX_CHARS = 14_000
+ORDINARY_CHARS = 6_000
+"""Lines that tell of no failure fill an excerpt only so far."""
+GAP_CHARS = 24
+FIRST_LINES, LAST_LINES, EDGE_LINES = 3, 8, 300
+LINES_BEFORE, LINES_AFTER = 2, 12
+MAX_REPEATS = 100
+DIGITS = b"0123456789"
+NUMBERS = re.compile(r"[\d\s]+")
+
+
+class Worth(IntEnum):
+    """Room goes to lines in this order. A repeat differs from an earlier failure in its numbers alone."""
+
+    VERDICT = 0
+    COMPLAINT = 1
+    REPEATED_VERDICT = 2
+    DETAIL = 3
+    REPEATED_COMPLAINT = 4
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+
+
+def excerpt(stream: BinaryIO, deadline: Deadline) -> str:
+    """Reads `stream` once, in constant memory. Each gap names the lines that it stands for."""
+    failures = _Failures()
+    start: list[Block] = []
+    end: list[Block] = []
+    for block, following in pairwise(chain(blocks(stream), [Block(0, b"")])):
+        deadline.check()
+        failures.search(block, following)
+        start, end = start or [block], [*end[-1:], block]
+    if not start:
+        return ""
+    head = _edge(list(islice(_numbered(start[0]), EDGE_LINES)))
+    tail = _edge(list(_numbered(_joined(end)))[-EDGE_LINES:], ending=True)[::-1]
+
+    chosen = _Choice()
+    chosen.take(chain(tail[:LAST_LINES], head[:FIRST_LINES]), MAX_CHARS)
+    for worth in Worth:
+        chosen.take(failures.found[worth], MAX_CHARS)
+    chosen.take(filter(None, chain.from_iterable(zip_longest(tail, head))), ORDINARY_CHARS)
+    reports = chain.from_iterable(failures.found[worth] for worth in Worth if worth is not Worth.DETAIL)
+    more = failures.overflowed or not chosen.lines.issuperset(reports)
+    return "\n".join([*chosen.render(), *(["[More lines mention failures than are shown.]"] if more else [])])
+
+
+class _Failures:
+    """The failures of a log, and the lines around them: of each worth, no more than an excerpt can hold."""
+
+    def __init__(self) -> None:
+        self.found: dict[Worth, list[Line]] = {worth: [] for worth in Worth}
+        self.overflowed = False
+        self._chars: Counter[Worth] = Counter()
+        self._shapes: Counter[bytes] = Counter()
+
+    def search(self, block: Block, following: Block) -> None:
+        if self._full(Worth.VERDICT) or not may_fail(block.data):
+            return
+        # Lines that differ in numbers alone are judged once, which is what keeps a flood of them cheap.
+        shapes = Block(block.number, block.data.translate(None, DIGITS)).lines
+        wanted = {shape for shape in set(shapes) if self._wants(shape)}
+        if not wanted:
+            return
+        lines = block.lines
+        if block.data.endswith(b"\n"):
+            lines += following.lines[:LINES_AFTER]
+        for index, shape in enumerate(shapes):
+            if shape in wanted:
+                self._note(shape, lines, index, block.number)
+
+    def _wants(self, shape: bytes) -> bool:
+        if self._shapes[shape] >= MAX_REPEATS:
+            self.overflowed = True
+            return False
+        # A colour code is still one without its digits.
+        return may_fail(shape) and failure(as_displayed(readable(shape))) is not None
+
+    def _note(self, shape: bytes, lines: list[bytes], index: int, first: int) -> None:
+        text = as_displayed(readable(lines[index]))
+        if not (match := failure(text)):
+            return
+        repeats = self._shapes[shape]
+        if match.re is VERDICT:
+            worth = Worth.REPEATED_VERDICT if repeats else Worth.VERDICT
+        else:
+            worth = Worth.REPEATED_COMPLAINT if repeats else Worth.COMPLAINT
+        if repeats or not self._full(worth):
+            self._shapes[shape] += 1
+        if self._full(worth) or repeats >= (3 if worth is Worth.REPEATED_COMPLAINT else MAX_REPEATS):
+            self.overflowed = True
+            return
+        self._keep(worth, Line(first + index, clip(text, match.start())))
+        if worth is not Worth.REPEATED_COMPLAINT and not self._full(Worth.DETAIL):
+            for line in _details(lines, index, first):
+                self._keep(Worth.DETAIL, line)
+
+    def _keep(self, worth: Worth, line: Line) -> None:
+        self.found[worth].append(line)
+        self._chars[worth] += len(line.text) + 1
+
+    def _full(self, worth: Worth) -> bool:
+        return self._chars[worth] > MAX_CHARS
+
+
+class _Choice:
+    def __init__(self) -> None:
+        self.lines: set[Line] = set()
+        self._numbers: set[int] = set()
+        self._chars = 0
+
+    def take(self, lines: Iterable[Line], up_to_chars: int) -> None:
+        for line in lines:
+            if line in self.lines:
+                continue
+            alone = self._numbers.isdisjoint((line.number - 1, line.number + 1))
+            cost = len(line.text) + 1 + (GAP_CHARS if alone else 0)
+            if self._chars + cost > up_to_chars:
+                return
+            self.lines.add(line)
+            self._numbers.add(line.number)
+            self._chars += cost
+
+    def render(self) -> Iterator[str]:
+        for before, line in pairwise([Line(0, ""), *sorted(self.lines, key=_place)]):
+            if line.number > before.number + 1:
+                yield f"[lines {before.number + 1}-{line.number - 1} cut]"
+            yield line.text
+
+
+def _place(line: Line) -> tuple[int, bool, bool, str]:
+    """Of several pieces of one long line, its start comes first and its end last."""
+    return line.number, line.text.startswith("…"), not line.text.endswith("…"), line.text
+
+
+def _details(lines: list[bytes], index: int, first: int) -> Iterator[Line]:
+    """The lines on either side of a failure, as far as the next routine one."""
+    after = range(index + 1, min(index + 1 + LINES_AFTER, len(lines)))
+    before = range(index - 1, max(index - 1 - LINES_BEFORE, -1), -1)
+    for side in (after, before):
+        near = (Line(first + at, clip(as_displayed(readable(lines[at])))) for at in side)
+        yield from _folded(takewhile(lambda line: not ROUTINE.search(line.text), near))
+
+
+def _numbered(block: Block) -> Iterator[tuple[int, bytes]]:
+    return enumerate(block.lines, block.number)
+
+
+def _joined(last: list[Block]) -> Block:
+    return Block(last[0].number, b"".join(block.data for block in last))
+
+
+def _edge(lines: list[tuple[int, bytes]], *, ending: bool = False) -> list[Line]:
+    """The start or the end of a log. Of a line that outgrows a block, the end has only its last part."""
+    shown = []
+    for number, data in lines:
+        text = as_displayed(readable(data))
+        shown.append(Line(number, clip(text, len(text) if ending and len(data) >= BLOCK_BYTES else 0)))
+    return list(_folded(shown))
+
+
+def _folded(lines: Iterable[Line]) -> Iterator[Line]:
+    """Of a run of lines that are all routine, or alike but for their numbers, only the first and the last."""
+    for _, group in groupby(
+        lines, lambda line: bool(ROUTINE.search(line.text)) or NUMBERS.sub("", line.text)
+    ):
+        run = list(group)
+        yield from run if len(run) < 5 else (run[0], run[-1])

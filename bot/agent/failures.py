@@ -1,0 +1,40 @@
+"""What a line of a log means: that something failed, that all is well, or nothing in particular."""
+
+import re
+
+HINTS = (b"fail", b"err", b"not ok", b"panic", b"exception", b"traceback", b"fatal", b"fault", b"assert")
+MARKS = "✕✖✗✘×●"  # noqa: RUF001
+
+ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
+VERDICT = re.compile(
+    rf"\bFAIL(?:ED|URE)?\b|^\s*(?:not ok\b|[{MARKS}])|^Traceback |^panic:|panicked at"
+    r"|^ERROR:? \S+(?:::|\.py| \()|::\S+ ERROR\b|\bAssertionError\b|Segmentation fault"
+)
+"""A test runner, or the runtime, says that something failed."""
+COMPLAINT = re.compile(
+    r"(?i:\b(?:errors?|fail(?:s|ed|ures?|ing)?|fatal|panic|exception|assertion)\b)|(?:Error|Exception)\b|\bERR!"
+)
+"""Words that usually mean trouble, but that healthy programs print too."""
+ROUTINE = re.compile(
+    r"\b(?:PASSED|SKIPPED|XFAIL)\b|\.\.\. ok$"
+    r"|^\s*(?:ok\s|[✓✔√]|PASS\b|--- PASS|=== (?:RUN|PAUSE|CONT)|# Subtest)"
+    r"|^\s*(?:Compiling|Download\w+|Collecting) "
+)
+
+
+def may_fail(data: bytes) -> bool:
+    """A test that is far cheaper than the patterns, and spares them most of a huge log."""
+    lowered = data.lower()
+    return any(hint in lowered for hint in HINTS) or (
+        not data.isascii() and any(mark.encode() in data for mark in MARKS)
+    )
+
+
+def failure(line: str) -> re.Match[str] | None:
+    return VERDICT.search(line) or (None if ROUTINE.search(line) else COMPLAINT.search(line))
+
+
+def as_displayed(line: str) -> str:
+    """Without colours, or the states that a progress bar overwrote, unless those tell of a failure."""
+    *overwritten, last = ESCAPES.sub("", line).replace("\0", "␀").rstrip("\r").split("\r")
+    return " ".join([*filter(VERDICT.search, overwritten), last])

@@ -1,0 +1,136 @@
+"""What the first turns would be spent on: a map of the repository, and the places that the task points to."""
+
+import posixpath
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice
+
+from bot.agent.lines import clip, is_binary, readable, split
+from bot.agent.outline import definitions
+from bot.workspace.repository import Repository
+
+MAP_CHARS = 1_200
+FOLDER_CHARS = 420
+MAX_PLACES = 12
+MAX_SYMBOLS = 12
+MAX_MATCHES = 2_000
+MAX_FILE_BYTES = 1_000_000
+PLACE_CHARS = 140
+
+PATH = re.compile(r"(?<![\w./@-])([\w./@-]+\.[A-Za-z]\w*)(?:(?::|\", line |#L|\()(\d{1,7}))?")
+"""A file's name, perhaps with a line as stack traces, compilers and GitHub's links write it."""
+SYMBOL = re.compile(r"\b[A-Za-z_]\w{2,60}\b")
+CODE_LIKE = re.compile(r"_|[a-z][A-Z]")
+QUOTED = re.compile(r"`[^`\n]+`|\b\w+\(|, in \w+")
+ASIDE = re.compile(
+    r"(?:^|/)(?:\.|(?:tests?|spec|docs?|examples?|vendor|third_party|dist|node_modules)(?:/|$))"
+)
+
+
+def head_start(repository: Repository, tree: str, task: str) -> str:
+    files = repository.files(tree)
+    places = chain(_named_files(repository, tree, task), _named_symbols(repository, tree, task))
+    found = "\n".join(dict.fromkeys(islice(places, 2 * MAX_PLACES)))
+    parts = [
+        f"Files ({len(files):,}):\n{_map(files)}" if files else "",
+        found and f"The task names:\n{found}",
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _map(files: Mapping[str, int]) -> str:
+    """One line a folder, from the top down and the product's own code first, while there is room."""
+    main, aside = deque([("", list(files))]), deque[tuple[str, list[str]]]()
+    rows = []
+    room = MAP_CHARS
+    while (main or aside) and room > 0:
+        folder, paths = (main or aside).popleft()
+        inner: dict[str, list[str]] = defaultdict(list)
+        for path in paths:
+            name, slash, rest = path.partition("/")
+            inner[name + slash].append(rest)
+        folders = sorted((name for name in inner if name.endswith("/")), key=lambda name: -len(inner[name]))
+        for name in folders:
+            (aside if ASIDE.search(folder + name) else main).append((folder + name, inner[name]))
+        if len(inner) == len(folders) == 1:
+            continue
+        names = sorted(inner.keys() - folders, key=lambda name: (name.startswith("."), name))
+        rows.append(_row(folder, [f"{name}({len(inner[name])})" for name in folders] + names))
+        room -= len(rows[-1])
+    return "\n".join(sorted(rows))
+
+
+def _row(folder: str, entries: list[str]) -> str:
+    row = f"{_printable(folder) or './'}:"
+    for count, entry in enumerate(map(_printable, entries)):
+        if len(row) + len(entry) > FOLDER_CHARS:
+            return f"{row} and {len(entries) - count:,} more"
+        row += f" {entry}"
+    return row
+
+
+def _named_files(repository: Repository, tree: str, task: str) -> Iterator[str]:
+    mentions = dict.fromkeys(PATH.findall(task.replace("\\", "/")))
+    if not mentions:
+        return
+    files = repository.files(tree)
+    names = {posixpath.basename(mention).lower() for mention, _ in mentions}
+    by_name = defaultdict(list)
+    for path in files:
+        if (name := path.rpartition("/")[2].lower()) in names:
+            by_name[name].append(path)
+    places = (
+        (path, int(line or 0))
+        for mention, line in mentions
+        for path in _best_matches(mention, by_name[posixpath.basename(mention).lower()])
+    )
+    for path, number in islice(places, MAX_PLACES):
+        data = (repository.read(tree, path) or b"") if number and files[path] <= MAX_FILE_BYTES else b""
+        lines = [] if is_binary(data) else split(readable(data))
+        yield _place(path, number, lines[number - 1]) if 0 < number <= len(lines) else _printable(path)
+
+
+def _best_matches(mention: str, paths: list[str]) -> list[str]:
+    """The files whose paths end most like `mention`, which may come from another machine. None if many do."""
+
+    def shared(path: str) -> int:
+        return len(posixpath.commonprefix([text.lower().split("/")[::-1] for text in (mention, path)]))
+
+    most = max(map(shared, paths), default=0)
+    best = [path for path in paths if shared(path) == most]
+    # A frame in somebody else's `core.py` shares only its last part with ours.
+    fitting = [path for path in best if most > 1 or "/" not in path or "/" not in mention]
+    return fitting if len(fitting) <= 3 else []
+
+
+def _named_symbols(repository: Repository, tree: str, task: str) -> Iterator[str]:
+    """Where each name in the task is defined, or else the first places that use it."""
+    prose = PATH.sub(lambda match: "" if "/" in match[0] else match[0], task)
+    quoted = SYMBOL.findall(" ".join(QUOTED.findall(prose)))
+    symbols = list(dict.fromkeys(chain(filter(CODE_LIKE.search, SYMBOL.findall(prose)), quoted)))[
+        :MAX_SYMBOLS
+    ]
+    if not symbols:
+        return
+    matches = sorted(
+        repository.grep(tree, symbols, MAX_MATCHES), key=lambda match: bool(ASIDE.search(match[0]))
+    )
+    for symbol in symbols:
+        word = re.compile(rf"\b{symbol}\b")
+        uses = [match for match in matches if word.search(match[2])]
+        defining = (
+            (path, number, text)
+            for path, number, text in uses
+            if any(word.search(found.label) for found in definitions(path, [text]))
+        )
+        for place in list(islice(defining, 3)) or (uses[:2] if CODE_LIKE.search(symbol) else []):
+            yield _place(*place)
+
+
+def _place(path: str, number: int, text: str) -> str:
+    return f"{_printable(path)}:{number}: {clip(text.strip(), width=PLACE_CHARS)}"
+
+
+def _printable(name: str) -> str:
+    return clip(name if name.isprintable() else ascii(name), width=PLACE_CHARS)
