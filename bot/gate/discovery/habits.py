@@ -24,7 +24,7 @@ ACTIONS = {
 
 
 def has_ci(project: Project) -> bool:
-    return any(_workflows(project))
+    return any(re.fullmatch(WORKFLOWS, call.source) for call in calls(project))
 
 
 @lru_cache(maxsize=1)
@@ -33,7 +33,7 @@ def calls(project: Project) -> tuple[Call, ...]:
     in_ci = list(_workflows(project))
     made = [word for call in in_ci if call.words[0] == "make" for word in call.words[1:]]
     scripts = [(make.makefile(project), recipe) for recipe in make.recipes(project, [*TARGETS, *made])]
-    scripts += [(path, expand(project.text(path), project.text(path))) for path in project.matching(SCRIPTS)]
+    scripts += [(path, expand(project.text(path))) for path in project.matching(SCRIPTS)]
     return (*(call for path, script in scripts for call in calls_in(script, path, {})), *in_ci)
 
 

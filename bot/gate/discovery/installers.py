@@ -7,7 +7,15 @@ from collections.abc import Iterator, Sequence
 from bot.gate.commands import Command
 from bot.gate.discovery import make, tox
 from bot.gate.discovery.project import Project, table, texts
-from bot.gate.discovery.requirements import TOOLS, Bundle, build_requirements, bundles, native_build, needed
+from bot.gate.discovery.requirements import (
+    TOOLS,
+    Bundle,
+    build_requirements,
+    bundles,
+    native_build,
+    needed,
+    packaging,
+)
 from bot.gate.discovery.shell import is_known
 
 NEW_ENVIRONMENT = "python3 -m venv ~/.venv"
@@ -37,7 +45,7 @@ def setup(project: Project, checks: Sequence[Command]) -> Iterator[Command]:
     of_tox = [Bundle("list", "test", environment.source, deps)] if deps else []
     chosen = needed(of_tox + bundles(project), environment.bundles, tools)
     loose = _undeclared(
-        project, chosen, [*tools, *(name for option, name in PLUGINS.items() if option in words)]
+        project, chosen, [*tools, *(name for option, name in PLUGINS.items() if {"pytest", option} <= words)]
     )
     poetry = table(project.toml("pyproject.toml"), "tool", "poetry")
     if project.has("uv.lock") or ("uv" in words and project.has("pyproject.toml")):
@@ -106,7 +114,7 @@ def _pip(project: Project, chosen: list[Bundle]) -> Iterator[Command]:
             yield from _install(PIP, ["-r", bundle.source], bundle.source)
     if groups := _options(chosen, group="--group"):
         yield from _install(f"{PIP} 'pip>=25.1' && {PIP}", groups, "pyproject.toml")
-    package = _package(project)
+    package = packaging(project)
     for bundle in chosen:
         if bundle.form == "list" or (bundle.form == "extra" and not package):
             yield from _install(PIP, bundle.requirements, bundle.source)
@@ -121,14 +129,6 @@ def _pip(project: Project, chosen: list[Bundle]) -> Iterator[Command]:
 def _arguments(dep: str) -> list[str]:
     option = re.fullmatch(r"(-[rce]|--[\w-]+)[ =]*(.*)", dep)
     return list(filter(None, option.groups())) if option else [dep]
-
-
-def _package(project: Project) -> str | None:
-    """The file that makes the project installable. A `pyproject.toml` may only list dependencies."""
-    pyproject = project.toml("pyproject.toml")
-    if "build-system" in pyproject or ("project" in pyproject and project.matching(r"src/.*\.py")):
-        return "pyproject.toml"
-    return project.first("setup.py")
 
 
 def _bare(

@@ -28,8 +28,8 @@ def _rules(project: Project) -> dict[str, tuple[str, str]]:
     """Each target's prerequisites and recipe."""
     text = project.text(makefile(project)).replace("\\\n", " ")
     return {
-        target: (needs.partition("#")[0], expand(re.sub(r"\n\t[@+-]*", "\n", recipe), text))
-        for targets, needs, recipe in RULE.findall(text)
+        target: (needs.partition("#")[0], re.sub(r"\n\t[@+-]*", "\n", recipe))
+        for targets, needs, recipe in RULE.findall(expand(text))
         for target in targets.split()
     }
 

@@ -6,11 +6,13 @@ import re
 import tomllib
 from collections.abc import Callable, Collection
 from functools import cache
+from itertools import islice
 from typing import Any
 
 import yaml
 
-MAX_FILE_BYTES = 1_000_000
+MAX_FILE_BYTES = 300_000
+"""How much of a file is read."""
 MAX_MATCHES = 50
 """The most files of one sort, such as workflows, that are read."""
 
@@ -20,7 +22,7 @@ Table = dict[str, Any]
 class Project:
     def __init__(self, files: Collection[str], read: Callable[[str], bytes | None]) -> None:
         self._files = frozenset(files)
-        self._listing = "\n".join(files)
+        self._listing = "\n".join(sorted(files))
         self._read = cache(read)
 
     def has(self, path: str) -> bool:
@@ -32,13 +34,11 @@ class Project:
     def matching(self, pattern: str) -> list[str]:
         """The first paths that match as a whole. One search of one text keeps a huge tree cheap."""
         found = (match[0] for match in re.finditer(f"^(?:{pattern})$", self._listing, re.MULTILINE))
-        return sorted(path for path, _ in zip(filter(self.has, found), range(MAX_MATCHES), strict=False))
+        return list(islice(filter(self.has, found), MAX_MATCHES))
 
     def text(self, path: str) -> str:
         content = (self._read(path) if self.has(path) else None) or b""
-        if len(content) > MAX_FILE_BYTES:
-            return ""
-        return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+        return content[:MAX_FILE_BYTES].decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
 
     def toml(self, path: str) -> Table:
         return self._parsed(path, tomllib.loads)

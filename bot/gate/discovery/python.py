@@ -10,7 +10,7 @@ from bot.gate.commands import Command
 from bot.gate.discovery import habits, tox
 from bot.gate.discovery.installers import setup
 from bot.gate.discovery.project import Project, table
-from bot.gate.discovery.requirements import TOOLS, native_build
+from bot.gate.discovery.requirements import TOOLS, native_build, packaging
 from bot.gate.discovery.shell import Call, is_known, join
 
 __all__ = ["PROGRAMS", "checks", "setup"]
@@ -85,7 +85,7 @@ def _usual_test(project: Project) -> Command | None:
     named = [] if collected else project.matching(UNCOLLECTED)
     if not collected and not named:
         return None
-    uninstalled = project.matching(r"src/.*\.py") and not project.first("pyproject.toml", "setup.py")
+    uninstalled = project.matching(r"src/.*\.py") and not packaging(project)
     prefix = "PYTHONPATH=src:$PYTHONPATH " if uninstalled else ""
     source = manifest or (collected + named)[0]
     return Command("test", prefix + shlex.join(["python", "-m", "pytest", *named]), source)

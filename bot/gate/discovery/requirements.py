@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bot.gate.commands import Command
+from bot.gate.discovery import habits
 from bot.gate.discovery.project import Project, table, texts
 
 TOOLS = ("pytest", "coverage", "ruff", "flake8", "black", "isort", "pylint", "mypy", "ty")
@@ -15,6 +16,7 @@ TOOLS = ("pytest", "coverage", "ruff", "flake8", "black", "isort", "pylint", "my
 FILES = r"(?:tests?/)?[\w.-]*requirements[\w.-]*\.txt|requirements/[\w.-]+\.txt"
 FOR_TESTS = {"test", "tests", "testing"}
 FOR_DEVELOPMENT = {"dev", "devel", "develop", "development"}
+PLAIN_REQUIREMENT = re.compile(r"[A-Za-z][\w-]*(?:[=<>~][\w.,=<>]+)?")
 NATIVE_BACKENDS = ("maturin", "mesonpy", "scikit_build_core")
 
 
@@ -38,7 +40,7 @@ def needed(declared: list[Bundle], named: Collection[str], tools: Collection[str
     for tool in tools:
         offers = [bundle for bundle in declared if bundle.declares(tool)]
         if offers and not any(bundle in chosen for bundle in offers):
-            chosen.append(min(offers, key=lambda bundle: len(bundle.requirements)))
+            chosen.append(min(offers, key=lambda bundle: (bundle.form == "list", len(bundle.requirements))))
     return chosen
 
 
@@ -61,7 +63,15 @@ def bundles(project: Project) -> list[Bundle]:
     for path in project.matching(FILES):
         name = re.sub(r"requirements|\.txt$", "", path).strip("/_.-")
         found.append(Bundle("file", name, path, tuple(texts(project.text(path)))))
-    return [*found, *_in_setup_py(project.text("setup.py"))]
+    return [*found, *_in_setup_py(project.text("setup.py")), *_in_ci(project)]
+
+
+def _in_ci(project: Project) -> Iterator[Bundle]:
+    """Packages that CI installs by name beside pytest, which some projects declare nowhere else."""
+    for call in habits.calls(project):
+        if {"pip", "install", "pytest"} <= set(call.words):
+            names = call.words[call.words.index("install") + 1 :]
+            yield Bundle("list", "ci", call.source, tuple(filter(PLAIN_REQUIREMENT.fullmatch, names)))
 
 
 def _in_setup_py(source: str) -> Iterator[Bundle]:
@@ -107,3 +117,11 @@ def native_build(project: Project) -> Command | None:
     if backend.startswith(NATIVE_BACKENDS):
         return Command("build", line, "pyproject.toml")
     return Command("build", line, "setup.py") if "ext_modules" in project.text("setup.py") else None
+
+
+def packaging(project: Project) -> str | None:
+    """The file that makes the project installable. A `pyproject.toml` may only list dependencies."""
+    pyproject = project.toml("pyproject.toml")
+    if "build-system" in pyproject or ("project" in pyproject and project.matching(r"src/.*\.py")):
+        return "pyproject.toml"
+    return project.first("setup.py")

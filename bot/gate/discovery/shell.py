@@ -48,9 +48,9 @@ def _commands(line: str) -> list[tuple[str, ...]]:
         return []
 
 
-def expand(script: str, definitions: str) -> str:
+def expand(script: str) -> str:
     """Fill in the variables that a Makefile or a script defines. The first definition counts."""
-    values = {name: value.strip("\"' ") for name, value in reversed(DEFINITION.findall(definitions))}
+    values = {name: value.strip("\"' ") for name, value in reversed(DEFINITION.findall(script))}
     known = {name: value for name, value in values.items() if len(value) < MAX_LINE // 10}
     return VARIABLE.sub(lambda match: known.get(match[1] or match[2] or match[3], match[0]), script)
 

@@ -63,7 +63,7 @@ def _unconditional(value: object) -> Iterator[str]:
     for line in texts(value.replace("\\\n", " ") if isinstance(value, str) else value):
         match = CONDITION.fullmatch(line)
         if not match:
-            yield re.sub(r"\s#.*", "", line).removeprefix("- ")
+            yield re.sub(r"\s+#.*", "", line).removeprefix("- ")
         elif all(factor.startswith("!") for factor in re.split("[,-]", match[1])):
             yield match[2]
 
