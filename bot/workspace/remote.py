@@ -1,0 +1,88 @@
+"""Where a repository came from and where its commits go: a server, or the user's own checkout."""
+
+import base64
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from bot.deadline import Deadline
+from bot.errors import GitError
+from bot.workspace.git import Git, Process
+
+Token = Callable[[], str]
+"""Asked before every request, since an App's token expires."""
+
+_INHERITED = re.compile(r"(https?|all|no)_proxy|(GIT_)?SSL_(CA|CERT_)\w+", re.IGNORECASE)
+_QUIET_PEER = "git -c safe.directory='*' -c core.hooksPath=/dev/null -c receive.autoGC=false"
+"""The other end of a transfer with the user's checkout: it runs no hook and starts no upkeep."""
+_STALL_S = 60
+
+
+class _NetworkGit(Git):
+    """Started by GitPython, whose import is too slow for the local work before the first model request."""
+
+    @contextmanager
+    def start(self, command: list[str], stdin: IO[bytes], stdout: IO[bytes]) -> Iterator[Process]:
+        import git
+
+        wanted = self.environment() | {k: v for k, v in os.environ.items() if _INHERITED.fullmatch(k)}
+        # GitPython always passes on this process's variables, and always pipes the output.
+        unset = [f"--unset={name}" for name in os.environ if name not in wanted]
+        redirected = ["sh", "-c", f'exec "$@" >/dev/fd/{stdout.fileno()}', "sh", *command]
+        client: Any = git.Git(self.directory)
+        handle = client.execute(
+            ["env", *unset, *redirected],
+            istream=stdin,
+            as_process=True,
+            env=wanted,
+            start_new_session=True,
+            pass_fds=[stdout.fileno()],
+        )
+        with handle.proc as process:
+            yield process
+
+
+@dataclass(frozen=True)
+class Remote:
+    directory: Path
+    source: str | Path
+    token: Token | None = None
+
+    def fetch(self, *refspecs: str, deadline: Deadline) -> None:
+        options = ["--quiet", "--no-tags", "--no-write-fetch-head", "--update-shallow"]
+        self._git()("fetch", *options, "--", "origin", *refspecs, deadline=deadline)
+
+    def commit_at(self, ref: str, deadline: Deadline) -> str | None:
+        lines = self._git()("ls-remote", "--", "origin", ref, deadline=deadline).decode(errors="replace")
+        return next((line.split("\t")[0] for line in lines.split("\n") if line.endswith(f"\t{ref}")), None)
+
+    def push(self, commit: str, ref: str, deadline: Deadline) -> None:
+        """The remote's own id decides, not git's exit status: a reply can be lost, and a hook can lie."""
+        failure = GitError(f"The push to {ref} was accepted, but the remote does not have {commit} there.")
+        try:
+            self._git()("push", "--quiet", "--", "origin", f"{commit}:{ref}", deadline=deadline)
+        except GitError as error:
+            failure = error
+        try:
+            if self.commit_at(ref, deadline) == commit:
+                return
+        except GitError as error:
+            raise GitError(f"The push to {ref} could not be confirmed. {error}") from failure
+        raise failure
+
+    def _git(self) -> Git:
+        config = {"remote.origin.url": str(self.source), "advice.pushUpdateRejected": "false"}
+        if isinstance(self.source, Path):
+            config["remote.origin.uploadPack"] = f"{_QUIET_PEER} upload-pack"
+            config["remote.origin.receivePack"] = f"{_QUIET_PEER} receive-pack"
+            return Git(self.directory, config=config)
+        config |= {"http.lowSpeedLimit": "1", "http.lowSpeedTime": str(_STALL_S)}
+        if self.token:
+            login = base64.b64encode(f"x-access-token:{self.token()}".encode()).decode()
+            config[f"http.{self.source}.extraHeader"] = f"Authorization: Basic {login}"
+            config["http.followRedirects"] = "false"  # git would take the header along to another host
+        return _NetworkGit(self.directory, config=config)

@@ -1,0 +1,236 @@
+"""The harness's own git directory. It has no work tree, and lies outside every sandbox."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import uuid
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Literal
+
+from bot.deadline import Deadline
+from bot.errors import GitError
+from bot.workspace.checkout import Checkout, Identity
+from bot.workspace.git import Git, split
+from bot.workspace.remote import Remote, Token
+from bot.workspace.trees import FILE, SUBMODULE, Entry, Trees, initialise
+
+BOT = Identity("Greenpatch", "greenpatch@users.noreply.github.com")
+MAX_GREP_LINE = 500
+
+
+@dataclass(frozen=True)
+class FileChange:
+    path: str
+    status: Literal["added", "modified", "deleted"]
+    added: int
+    removed: int
+    size: int
+    """In bytes, after the change."""
+    binary: bool
+
+
+class Repository:
+    """Safe to share between threads. Wherever a tree is asked for, a commit will do."""
+
+    def __init__(self, remote: Remote) -> None:
+        self._remote = remote
+        self.git = Git(remote.directory)
+        self.trees = Trees(self.git)
+        self.files = lru_cache(maxsize=4)(self._files)
+
+    @classmethod
+    def clone(
+        cls, source: str | Path, into: Path, deadline: Deadline, token: Token | None = None
+    ) -> Repository:
+        """From a URL, all branches and tags. From a folder, its objects are borrowed, at no cost."""
+        remote = Remote(into.absolute(), _located(source), token)
+        if isinstance(remote.source, Path):
+            _borrow(Checkout(remote.source), remote.directory)
+        else:
+            initialise(remote.directory)
+            refspecs = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]
+            remote.fetch(*refspecs, "+HEAD:refs/default", deadline=deadline)
+            (remote.directory / "HEAD").write_text("ref: refs/default\n")
+        return cls(remote)
+
+    def with_remote(self, source: str | Path, token: Token | None = None) -> Repository:
+        """The same objects, but fetching from and pushing to another place."""
+        return Repository(Remote(self.git.directory, _located(source), token))
+
+    def fetch(self, ref_or_commit: str, deadline: Deadline) -> str:
+        """Return the commit that it names on the remote. A short name is a branch's."""
+        is_id = re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", ref_or_commit)
+        wanted = ref_or_commit if is_id or ref_or_commit == "HEAD" else self._full_name(ref_or_commit)
+        kept = f"refs/fetched/{uuid.uuid4().hex}"
+        self._remote.fetch(f"{wanted}:{kept}", deadline=deadline)
+        return self.resolve(kept)
+
+    def remote_commit(self, ref: str, deadline: Deadline) -> str | None:
+        return self._remote.commit_at(self._full_name(ref), deadline)
+
+    def push(self, commit: str, ref: str, deadline: Deadline) -> None:
+        """Never forces, and returns only once the remote is seen to have the commit."""
+        self._remote.push(self.resolve(commit), self._full_name(ref), deadline)
+
+    def resolve(self, revision: str) -> str:
+        return self._peel(revision, "commit")
+
+    def tree_of(self, commit: str) -> str:
+        return self._peel(commit, "tree")
+
+    def merge_base(self, one: str, other: str) -> str:
+        if base := self.git.line("merge-base", "--end-of-options", one, other, accept=(0, 1)):
+            return base
+        shallow = (self.git.directory / "shallow").exists()
+        advice = " The clone is shallow: run `git fetch --unshallow`." if shallow else ""
+        raise GitError(f"{one} and {other} have no history in common.{advice}")
+
+    def subjects(self, commit: str, count: int) -> list[str]:
+        output = self.git("log", "-z", "--no-merges", f"-{count}", "--format=%s", commit, "--")
+        return output.decode(errors="replace").split("\0")[:-1]
+
+    def churn(self, commit: str, count: int) -> Counter[str]:
+        """How many of the last `count` commits changed each file."""
+        options = ["-z", "--no-merges", "--no-renames", "--name-only", "--format="]
+        return Counter(split(self.git("log", *options, f"-{count}", commit, "--")))
+
+    def _files(self, tree: str) -> Mapping[str, int]:
+        """Each file's size, by path. Links count as files, and submodules do not."""
+        rows = (record.split("\t", 1) for record in split(self.git("ls-tree", "-rlz", tree)))
+        return {path: int(size) for about, path in rows if (size := about.rpartition(" ")[2]).isdigit()}
+
+    def read(self, tree: str, path: str) -> bytes | None:
+        """A file's content or a link's target. None if the tree has neither there."""
+        if "\0" in path or path.startswith(("./", "../")):
+            return None
+        name = os.fsencode(f"{tree}:{path}")
+        header, _, content = self.git("cat-file", "--batch", "-z", stdin=name + b"\0").partition(b"\n")
+        return content[:-1] if re.fullmatch(rb"[0-9a-f]+ blob \d+", header) else None
+
+    def grep(
+        self, tree: str, words: Sequence[str], limit: int, deadline: Deadline | None = None
+    ) -> list[tuple[str, int, str]]:
+        """Path, number and text of the first lines that hold one of the words, as a whole word."""
+        patterns = "".join(f"{word}\n" for word in words if word.strip()).encode(errors="replace")
+        if not patterns:
+            return []
+        command = ["grep", "-IFwnz", f"--max-count={limit}", "-f", "-", tree, "--"]
+        with self.git.output(*command, stdin=patterns, deadline=deadline, accept=(0, 1)) as output:
+            # A line break in a file's name tears its record.
+            rows = (row for line in output if len(row := line.split(b"\0", 2)) == 3)
+            return [
+                (
+                    os.fsdecode(name).removeprefix(f"{tree}:"),
+                    int(number),
+                    _text(text[:MAX_GREP_LINE]).rstrip(),
+                )
+                for name, number, text in islice(rows, limit)
+            ]
+
+    def changes(self, old: str, new: str) -> list[FileChange]:
+        """A rename is a deletion and an addition."""
+        pairs = self.trees.difference(old, new)
+        sizes = self.trees.sizes(e.id for _, e in pairs.values() if e and e.mode != SUBMODULE)
+        changes = []
+        for record in split(self.git("diff-tree", "-r", "-z", "--numstat", old, new, "--")):
+            added, removed, path = record.split("\t", 2)
+            before, after = pairs[path]
+            binary = added == "-"
+            changes.append(
+                FileChange(
+                    path=path,
+                    status="modified" if before and after else "added" if after else "deleted",
+                    added=0 if binary else int(added),
+                    removed=0 if binary else int(removed),
+                    size=sizes.get(after.id, 0) if after else 0,
+                    binary=binary,
+                )
+            )
+        return changes
+
+    def patch(self, old: str, new: str) -> bytes:
+        """The change in a form that `git apply` restores exactly."""
+        return self.git("diff-tree", "-p", "--binary", "--full-index", old, new, "--")
+
+    def diff(self, old: str, new: str, paths: Iterable[str] = (), context: int = 3) -> str:
+        """The change for reading."""
+        literal = self.git.using(GIT_LITERAL_PATHSPECS="1")
+        return _text(literal("diff-tree", "-p", f"--unified={context}", old, new, "--", *paths))
+
+    def apply(self, tree: str, patch: bytes) -> str:
+        """Also where the tree has moved on since the patch was made, unless the two conflict."""
+        with self.trees.index(tree) as git:
+            git("apply", "--cached", "--3way", "--allow-empty", "--whitespace=nowarn", stdin=patch)
+            return git.line("write-tree")
+
+    def write(self, tree: str | None, files: Mapping[str, bytes | None]) -> str:
+        """The tree with these files, or without them for None. An executable stays one."""
+        existing = self.trees.entries(tree) if tree else {}
+        edits: dict[str, Entry | None] = dict.fromkeys(files)
+        for path, content in files.items():
+            if content is not None:
+                old = existing.get(path)
+                blob = self.git.line("hash-object", "-w", "--stdin", stdin=content)
+                edits[path] = Entry(old.mode if old and old.is_file else FILE, blob)
+        return self.trees.edit(tree, edits)
+
+    def graft(self, tree: str, source_tree: str, paths: Iterable[str]) -> str:
+        """The tree with these files as `source_tree` has them, or without them where it has none."""
+        pairs = self.trees.difference(tree, source_tree)
+        return self.trees.edit(tree, {path: pairs[path][1] for path in paths if path in pairs})
+
+    def merge(self, ours: str, theirs: str) -> tuple[str, list[str]]:
+        """Merge two commits. Return the tree, conflict markers included, and the paths that conflict."""
+        options = ["--write-tree", "-z", "--name-only", "--no-messages"]
+        self.merge_base(ours, theirs)  # says why, where they cannot be merged at all
+        tree, *conflicts = split(self.git("merge-tree", *options, ours, theirs, accept=(0, 1)))
+        return tree, conflicts
+
+    def commit(self, tree: str, parents: Sequence[str], message: str, author: Identity | None = None) -> str:
+        who = author or BOT
+        git = self.git.using(
+            GIT_AUTHOR_NAME=who.name,
+            GIT_AUTHOR_EMAIL=who.email,
+            GIT_COMMITTER_NAME=who.name,
+            GIT_COMMITTER_EMAIL=who.email,
+        )
+        text = message.replace("\0", "").strip() + "\n"
+        links = [part for parent in parents for part in ("-p", parent)]
+        return git.line("commit-tree", *links, f"{tree}^{{tree}}", stdin=text.encode(errors="replace"))
+
+    def _peel(self, revision: str, kind: str) -> str:
+        query = ["rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{{kind}}}"]
+        if found := self.git.line(*query, accept=(0, 1, 128)):
+            return found
+        raise GitError(f"`{revision}` is not a {kind} in this repository.")
+
+    def _full_name(self, ref: str) -> str:
+        full = ref if ref.startswith("refs/") else f"refs/heads/{ref}"
+        if "\0" in full or self.git.line("check-ref-format", "--normalize", full, accept=(0, 1)) != full:
+            raise GitError(f"`{ref}` is not a name that git allows for a branch.")
+        return full
+
+
+def _located(source: str | Path) -> str | Path:
+    return source if isinstance(source, str) and "://" in source else Path(source).absolute()
+
+
+def _borrow(checkout: Checkout, directory: Path) -> None:
+    storage = checkout.storage()
+    initialise(directory, storage.object_format)
+    (directory / "objects/info/alternates").write_bytes(bytes(storage.directory / "objects") + b"\n")
+    (directory / "packed-refs").write_bytes(storage.refs)
+    (directory / "HEAD").write_text(f"{checkout.head}\n")
+    if (storage.directory / "shallow").exists():
+        shutil.copy(storage.directory / "shallow", directory)
+
+
+def _text(content: bytes) -> str:
+    return content.decode(errors="replace")
