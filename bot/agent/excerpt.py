@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from enum import IntEnum
-from itertools import chain, groupby, islice, pairwise, takewhile, zip_longest
+from itertools import chain, groupby, pairwise, takewhile, zip_longest
 from typing import BinaryIO, NamedTuple
 
 from bot.agent.failures import ROUTINE, VERDICT, as_displayed, failure, may_fail
-from bot.agent.lines import BLOCK_BYTES, Block, blocks, clip, readable
+from bot.agent.lines import LINE_CHARS, Block, blocks, clip, readable
 from bot.deadline import Deadline
 
 MAX_CHARS = 14_000
@@ -48,8 +49,9 @@ def excerpt(stream: BinaryIO, deadline: Deadline) -> str:
         start, end = start or [block], [*end[-1:], block]
     if not start:
         return ""
-    head = _edge(list(islice(_numbered(start[0]), EDGE_LINES)))
-    tail = _edge(list(_numbered(_joined(end)))[-EDGE_LINES:], ending=True)[::-1]
+    last = Block(end[0].number, b"".join(block.data for block in end))
+    width = max(LINE_CHARS, ORDINARY_CHARS // (2 * (last.number + last.data.count(b"\n"))))
+    head, tail = _edge(start[0], width, ending=False), _edge(last, width, ending=True)
 
     chosen = _Choice()
     chosen.take(chain(tail[:LAST_LINES], head[:FIRST_LINES]), MAX_CHARS)
@@ -74,7 +76,7 @@ class _Failures:
         if self._full(Worth.VERDICT) or not may_fail(block.data):
             return
         # Lines that differ in numbers alone are judged once, which is what keeps a flood of them cheap.
-        shapes = Block(block.number, block.data.translate(None, DIGITS)).lines
+        shapes = replace(block, data=block.data.translate(None, DIGITS)).lines
         wanted = {shape for shape in set(shapes) if self._wants(shape)}
         if not wanted:
             return
@@ -158,20 +160,16 @@ def _details(lines: list[bytes], index: int, first: int) -> Iterator[Line]:
         yield from _folded(takewhile(lambda line: not ROUTINE.search(line.text), near))
 
 
-def _numbered(block: Block) -> Iterator[tuple[int, bytes]]:
-    return enumerate(block.lines, block.number)
-
-
-def _joined(last: list[Block]) -> Block:
-    return Block(last[0].number, b"".join(block.data for block in last))
-
-
-def _edge(lines: list[tuple[int, bytes]], *, ending: bool = False) -> list[Line]:
-    """The start or the end of a log. Of a line that outgrows a block, the end has only its last part."""
+def _edge(block: Block, width: int, *, ending: bool) -> list[Line]:
+    """The lines at the start or the end of a log, from the outside in."""
+    lines = list(enumerate(block.lines, block.number))
+    lines = lines[-EDGE_LINES:][::-1] if ending else lines[:EDGE_LINES]
     shown = []
     for number, data in lines:
         text = as_displayed(readable(data))
-        shown.append(Line(number, clip(text, len(text) if ending and len(data) >= BLOCK_BYTES else 0)))
+        shown.append(
+            Line(number, clip(text, len(text) if ending and len(text) > ORDINARY_CHARS else 0, width))
+        )
     return list(_folded(shown))
 
 

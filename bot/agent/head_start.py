@@ -3,11 +3,14 @@
 import posixpath
 import re
 from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 
 from bot.agent.lines import clip, is_binary, readable, split
 from bot.agent.outline import definitions
+from bot.deadline import Deadline
+from bot.errors import LimitReached
 from bot.workspace.repository import Repository
 
 MAP_CHARS = 1_200
@@ -17,6 +20,8 @@ MAX_SYMBOLS = 12
 MAX_MATCHES = 2_000
 MAX_FILE_BYTES = 1_000_000
 PLACE_CHARS = 140
+SEARCH_SECONDS = 3
+KEYWORDS = ("def", "class", "function", "func", "fn", "type", "struct", "interface", "const")
 
 PATH = re.compile(r"(?<![\w./@-])([\w./@-]+\.[A-Za-z]\w*)(?:(?::|\", line |#L|\()(\d{1,7}))?")
 """A file's name, perhaps with a line as stack traces, compilers and GitHub's links write it."""
@@ -33,13 +38,13 @@ def head_start(repository: Repository, tree: str, task: str) -> str:
     places = chain(_named_files(repository, tree, task), _named_symbols(repository, tree, task))
     found = "\n".join(dict.fromkeys(islice(places, 2 * MAX_PLACES)))
     parts = [
-        f"Files ({len(files):,}):\n{_map(files)}" if files else "",
+        f"Files ({len(files):,}):\n{file_map(files)}" if files else "",
         found and f"The task names:\n{found}",
     ]
     return "\n\n".join(filter(None, parts))
 
 
-def _map(files: Mapping[str, int]) -> str:
+def file_map(files: Iterable[str]) -> str:
     """One line a folder, from the top down and the product's own code first, while there is room."""
     main, aside = deque([("", list(files))]), deque[tuple[str, list[str]]]()
     rows = []
@@ -113,9 +118,7 @@ def _named_symbols(repository: Repository, tree: str, task: str) -> Iterator[str
     ]
     if not symbols:
         return
-    matches = sorted(
-        repository.grep(tree, symbols, MAX_MATCHES), key=lambda match: bool(ASIDE.search(match[0]))
-    )
+    matches = sorted(_search(repository, tree, symbols), key=lambda match: bool(ASIDE.search(match[0])))
     for symbol in symbols:
         word = re.compile(rf"\b{symbol}\b")
         uses = [match for match in matches if word.search(match[2])]
@@ -126,6 +129,17 @@ def _named_symbols(repository: Repository, tree: str, task: str) -> Iterator[str
         )
         for place in list(islice(defining, 3)) or (uses[:2] if CODE_LIKE.search(symbol) else []):
             yield _place(*place)
+
+
+def _search(repository: Repository, tree: str, symbols: list[str]) -> list[tuple[str, int, str]]:
+    matches = []
+    deadline = Deadline(SEARCH_SECONDS)
+    with suppress(LimitReached):  # a head start that makes the run wait is none
+        matches = repository.grep(tree, symbols, MAX_MATCHES, deadline)
+        if len(matches) == MAX_MATCHES:  # a common name's uses may have crowded out every definition
+            phrases = [f"{keyword} {symbol}" for keyword in KEYWORDS for symbol in symbols]
+            matches += repository.grep(tree, phrases, MAX_MATCHES, deadline)
+    return list(dict.fromkeys(matches))
 
 
 def _place(path: str, number: int, text: str) -> str:

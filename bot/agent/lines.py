@@ -6,29 +6,35 @@ from dataclasses import dataclass
 from typing import BinaryIO
 
 BLOCK_BYTES = 1 << 16
+OVERLAP_BYTES = 40
 LINE_CHARS = 400
+ELLIPSIS = "…".encode()
 UNREADABLE = re.compile("[\udc80-\udcff]")
 """A byte that is not UTF-8, as `decode` leaves it."""
 
 
 @dataclass(frozen=True)
 class Block:
-    """Whole lines, except that a line longer than a block goes on in the next one."""
+    """Whole lines, except that a very long one goes on in the next block, which repeats a little of it."""
 
     number: int
     """Of its first line, from 1."""
     data: bytes
+    goes_on: bool = False
 
     @property
     def lines(self) -> list[bytes]:
-        return self.data.removesuffix(b"\n").split(b"\n")
+        data = self.data + ELLIPSIS if self.goes_on else self.data
+        return data.removesuffix(b"\n").split(b"\n") if data else []
 
 
 def blocks(stream: BinaryIO) -> Iterator[Block]:
-    number = 1
+    number, overlap = 1, b""
     while data := stream.read(BLOCK_BYTES) + stream.readline(BLOCK_BYTES):
-        yield Block(number, data)
+        goes_on = len(data) == 2 * BLOCK_BYTES and not data.endswith(b"\n")
+        yield Block(number, overlap + data, goes_on)
         number += data.count(b"\n")
+        overlap = ELLIPSIS + data[-OVERLAP_BYTES:] if goes_on else b""
 
 
 def decode(data: bytes) -> str:

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-WORTH_SAVING_CHARS = 400
+WORTH_SAVING_CHARS = 300
+END = "\n"
+"""Stands after the last line. No line can equal it."""
 
 
 class Shown:
@@ -15,24 +17,27 @@ class Shown:
         self._lines.clear()
         self._introduced.clear()
 
-    def once(self, subject: str, lines: Sequence[str], first: int = 1) -> str:
+    def drop(self, subject: str) -> None:
+        """The model changed it, so "what you last saw" could mean either version."""
+        self._lines.pop(subject, None)
+
+    def once(self, subject: str, lines: Sequence[str], first: int | None = None) -> str:
         """The lines, or a pointer if each of them is just as this context last saw it in `subject`.
 
-        Only the latest sight counts, so text that changed and changed back is sent. So is text that the model
-        asks for again after a pointer.
+        Without `first`, they are all that `subject` has. Only the latest sight counts, so text that changed
+        and changed back is sent. So is text that the model asks for again after a pointer.
         """
         known = self._lines.setdefault(subject, {})
-        numbered = dict(enumerate(lines, first))
+        numbered = dict(enumerate(lines, first) if first else enumerate([*lines, END], 1))
         text = "\n".join(lines)
-        if len(text) < WORTH_SAVING_CHARS or not numbered.items() <= known.items():
-            known.update(numbered)
-            return text
-        del known[first]
-        return f"[Identical to what you last saw of {subject}. Ask again to have it repeated.]"
-
-    def whole_once(self, subject: str, text: str) -> str:
-        """Like `once`, but a text that only lost its end is a new one."""
-        return self.once(subject, [text])
+        pointer = f"[Identical to what you last saw of {subject}. Ask again to have it repeated.]"
+        if len(text) > WORTH_SAVING_CHARS + len(pointer) and numbered.items() <= known.items():
+            del known[first or 1]
+            return pointer
+        if not first:
+            known.clear()
+        known.update(numbered)
+        return text
 
     def introduce(self, name: str) -> bool:
         """Whether this is the first time that the context meets `name`."""

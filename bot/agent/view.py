@@ -36,11 +36,11 @@ class Viewer:
         if offset is not None or limit is not None:
             return self._range(stream, name, offset or 1, limit)
         if size <= WHOLE_BYTES:
-            return self._shown.whole_once(name, readable(start))
+            return self._shown.once(name, split(readable(start)))
         lines = split(readable(stream.read())) if size <= MAX_SOURCE_BYTES else []
         if found := outline(name, lines):
             note = f"[{name} has {len(lines)} lines, so this is its outline. Read a range for the text.]"
-            return f"{note}\n{self._shown.whole_once(f'the outline of {name}', found)}"
+            return f"{note}\n{self._shown.once(f'the outline of {name}', split(found))}"
         stream.seek(0)
         return (
             f"{excerpt(stream, self._deadline)}\n[Cut from {size:,} bytes. Read a range of {name} for more.]"
@@ -49,11 +49,12 @@ class Viewer:
     def output(self, stream: BinaryIO, saved_as: str, command: str, whole_bytes: int = WHOLE_BYTES) -> str:
         size, start = _measure(stream, whole_bytes)
         if size <= whole_bytes:
-            text = "\n".join(_grouped([as_displayed(line) for line in split(readable(start))]))
-            if not is_binary(start) or "\ufffd" not in text:
-                subject = f"the output of `{command}`"
-                return min(text, self._shown.whole_once(subject, text), key=len)
-            return f"[{size:,} bytes of binary output are in {saved_as}.]"
+            text = readable(start)
+            if is_binary(start) and "\ufffd" in text:  # NULs alone may just separate names
+                return f"[{size:,} bytes of binary output are in {saved_as}.]"
+            return self._shown.once(
+                f"the output of `{command}`", _grouped(list(map(as_displayed, split(text))))
+            )
         note = f"[All {size:,} bytes are in {saved_as}: read a range of it, or grep.]"
         return f"{excerpt(stream, self._deadline)}\n{note}"
 
@@ -72,7 +73,7 @@ class Viewer:
         else:
             wanted = wanted[:RANGE_BYTES]
             note = f"\n[Line {first} is cut. `cut -b {RANGE_BYTES + 1}-` gives its rest.]"
-        return self._shown.once(f"these lines of {name}", split(readable(wanted + b"\n")), first) + note
+        return self._shown.once(name, split(readable(wanted + b"\n")), first) + note
 
     def _from_line(self, stream: BinaryIO, number: int) -> bytes:
         """What follows the start of a line: all of it, or at least enough to overrun a range."""

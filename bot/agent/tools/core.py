@@ -109,6 +109,7 @@ class _Tools:
         """Write the file, and return a warning if that is what broke its syntax."""
         was_broken = before and syntax_error(self._copy, path, before, self._deadline)
         self._copy.write(path, after)
+        self._shown.drop(self._name(path))
         error = None if was_broken else syntax_error(self._copy, path, after, self._deadline)
         return f"\nBut now it has a syntax error:\n{error}" if error else ""
 
