@@ -105,6 +105,8 @@ def _reply(blocks: list[Json], stop: Stop, usage: Usage | None) -> Reply:
             content.append(block)
     text = "\n\n".join(block["text"] for block in content if block["type"] == "text")
     thoughts = [block["thinking"] for block in content if block["type"] == "thinking" and block["thinking"]]
+    while content and content[-1]["type"] in ("thinking", "redacted_thinking"):
+        content.pop()  # a turn that ends in thinking is rejected when it is sent back
     return finished(
         text, calls, "\n\n".join(thoughts), stop, usage, [{"role": "assistant", "content": content}]
     )

@@ -34,11 +34,9 @@ _STATUS_OF_KIND = {
 
 def classify(route: Route, status: int, headers: Mapping[str, str], body: str) -> ModelError:
     """`status` is 200 for an error inside a reply, which may have been billed and names its own kind."""
-    if route.key:
-        body = body.replace(route.key, "[key]")
     error = _error_object(body)
     billed = status == 200
-    said = quote(route, str(error.get("message") or body))
+    said = quote(route, str(error.get("message") or error or body))
     text = f"{route.host} {'failed' if billed else f'answered {status}'}: {said}"
     if billed:
         status = _inner_status(error)

@@ -44,23 +44,38 @@ class RemoteModel:
         for turn in conversation.turns:
             if id(turn) not in encoded:
                 encoded[id(turn)] = turn, self._encode(turn)
+        max_tokens = min(max_tokens, self._max_output)
+        body = self._body(conversation, encoded, max_tokens)
         try:
-            return self._transport.post(
-                self._body(conversation, encoded, max_tokens), self._wire.read, deadline
-            )
+            reply = self._transport.post(body, self._wire.read, deadline)
         except ModelError as error:
             # No list says which models take images, so the first refusal does.
-            last = conversation.turns[-1]
-            if isinstance(last, Prompt) and last.images and _ABOUT_IMAGES.search(str(error)):
-                plain = last, self._encode(_showing(last, ()))
-                if encoded[id(last)] != plain:
-                    encoded[id(last)] = plain
-                    message = f"{error} The images are left out."
-                    raise TransientError(message, billed=error.billed, retry_after=0) from None
+            if _ABOUT_IMAGES.search(str(error)) and self._leave_out_images(conversation, encoded):
+                message = f"{error} The images are left out."
+                raise TransientError(message, billed=error.billed, retry_after=0) from None
             raise
+        if (
+            reply.stop == "end"
+            and not reply.calls
+            and reply.usage
+            and reply.usage.output_tokens == max_tokens
+        ):
+            return replace(reply, stop="cut", native=())  # llama.cpp calls such a response completed
+        return reply
+
+    def _leave_out_images(self, conversation: Conversation, encoded: Encoded) -> bool:
+        """Whether there were any. Prompts that the model has answered stay as they were signed."""
+        changed = False
+        for turn in reversed(conversation.turns):
+            if isinstance(turn, Reply):
+                break
+            plain = turn, self._encode(_showing(turn, ()))
+            changed |= encoded[id(turn)] != plain
+            encoded[id(turn)] = plain
+        return changed
 
     def _body(self, conversation: Conversation, encoded: Encoded, max_tokens: int) -> bytes:
-        fields = self._wire.fields(conversation, min(max_tokens, self._max_output))
+        fields = self._wire.fields(conversation, max_tokens)
         head = _members({"model": self._model, "stream": True, **fields})
         opening = _members(self._wire.opening(conversation.system))
         messages = b",".join(filter(None, [opening, *(encoded[id(turn)][1] for turn in conversation.turns)]))

@@ -26,6 +26,7 @@ class StreamFailed(Exception):
     """The provider reported an error after it had answered 200."""
 
     def __init__(self, error: object) -> None:
+        super().__init__()
         self.error = error
 
 
