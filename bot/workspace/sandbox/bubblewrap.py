@@ -93,7 +93,7 @@ class Bubblewrap(Sandbox):
             merged = path.parent == Path("/") and path.is_symlink() and path.resolve().is_relative_to("/usr")
             yield ("--symlink", path.readlink(), path) if merged else ("--ro-bind-try", path, path)
         yield "--ro-bind", SOURCE, WARDEN_PARENT / SOURCE.name
-        yield from (("--remount-ro", path) for path in (*covers, "/dev", "/"))
+        yield from (("--remount-ro", path) for path in (*covers, Path("/dev"), Path("/")))
 
 
 def _prepare_tmp(side: Path, shown: Sequence[Path]) -> list[int]:

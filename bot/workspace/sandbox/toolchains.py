@@ -12,8 +12,10 @@ ETC = (
     *("os-release", "debian_version", "mime.types", "fonts", "java*", "maven", "python3*", "php", "R"),
     *("ssl/certs", "ssl/openssl.cnf", "pki/ca-trust", "pki/tls/certs", "ca-certificates", "crypto-policies"),
 )
-INSTALLATION_MARKERS = ("pyvenv.cfg", "conda-meta", "lib/node_modules", "lib/python3*", "pkg/tool")
-INSTALLATION_MARKERS += ("lib/jvm.cfg", "lib/rustlib", "lib/ruby", "boot/plexus-*", "lib/gradle-*", "Cellar")
+INSTALLATION_MARKERS = (
+    *("pyvenv.cfg", "conda-meta", "lib/node_modules", "lib/python3*", "pkg/tool", "lib/jvm.cfg"),
+    *("lib/rustlib", "lib/ruby", "boot/plexus-*", "lib/gradle-*", "Cellar"),
+)
 MARKERS = {
     "bin": INSTALLATION_MARKERS,
     "shims": ("versions", "installs"),  # pyenv and its kin; asdf and mise

@@ -18,9 +18,9 @@ class Process:
         """Its memory, with pages that forked workers share counted once. Slower than `resident`."""
         try:
             words = read(f"/proc/{self.pid}/smaps_rollup").split()
-        except OSError:
+            return int(words[words.index(b"Pss:") + 1]) * 1024
+        except (OSError, ValueError):
             return self.resident
-        return int(words[words.index(b"Pss:") + 1]) * 1024
 
 
 def read(path: str) -> bytes:

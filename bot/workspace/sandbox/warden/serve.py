@@ -89,8 +89,8 @@ def _run(request: Request, harness: socket.socket, child_ended: int) -> str:
 def _wait(pid: int, watch: Watch, output: int, harness: socket.socket, child_ended: int) -> int:
     next_check = time.monotonic() + CHECK_S
     while True:
-        ready, _, _ = select.select([output, child_ended, harness], [], [], CHECK_S)
-        if harness in ready:
+        ready, _, _ = select.select([output, child_ended, harness.fileno()], [], [], CHECK_S)
+        if harness.fileno() in ready:
             return KILLED
         if output in ready:
             watch.copy(output)
@@ -117,7 +117,7 @@ def _start(request: Request, watch: Watch, output: int, harness: socket.socket) 
         _confine(request, harness)
         for descriptor in (request.log, *request.rulesets):
             os.close(descriptor)
-        os.execve("/bin/bash", ["bash", "-c", request.command], request.environment)
+        os.execve("/bin/bash", [b"bash", b"-c", request.command], request.environment)
     except Exception as error:
         os.write(2, f"greenpatch: the command could not start: {error}\n".encode())
     finally:
