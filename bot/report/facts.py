@@ -53,7 +53,7 @@ def limit_hit(outcome: Outcome) -> str:
     if outcome.limit is None:
         return ""
     name, setting = _LIMITS[outcome.limit]
-    return f"The run reached its {name} limit (`{setting}`) after {spend(outcome)}, so the work may be unfinished."
+    return f"The run reached its {name} limit (`{setting}`) after {spend(outcome)}."
 
 
 def concerns(judgement: Judgement) -> list[Finding]:

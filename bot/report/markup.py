@@ -47,7 +47,7 @@ def phrase(text: str, length: int = 300) -> str:
 
 
 def literal(text: str, length: int = 400) -> str:
-    """As `phrase`, for a sentence in which only backticks mean anything, so that `__init__` stays as it is."""
+    """As `phrase`, for a sentence in which only backticks mean anything, so that `__init__` stays whole."""
     return _Writer().inline(spans(line(text, length)))
 
 
@@ -99,7 +99,7 @@ def _ticks(text: str, least: int) -> str:
 
 
 def _escaped(text: str) -> str:
-    """`<` becomes an entity, since GitHub lets a bare address swallow a backslash but not the `<` after it."""
+    """`<` becomes an entity, since on GitHub a bare address swallows a backslash but not a `<` after it."""
     text = defused(re.sub(r"\s+", " ", printable(text))).replace("[!", f"[{BREAK}!")
     return _SPECIAL.sub(r"\\\g<0>", text).replace("<", "&lt;")
 

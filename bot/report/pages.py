@@ -5,11 +5,24 @@ from pathlib import Path
 
 from bot.report.transcript import transcript
 from bot.run.outcome import Outcome
+from bot.run.record import PATCH
 from bot.trajectory.events import Event
 
-TRANSCRIPT = "trajectory.md"
+TRANSCRIPT, REPORT = "trajectory.md", "report.html"
 
 
 def write_pages(folder: Path, outcome: Outcome, events: Sequence[Event]) -> None:
     with (folder / TRANSCRIPT).open("w", encoding="utf-8") as file:
         file.writelines(f"{block}\n\n" for block in transcript(outcome, events) if block)
+    write_html(folder / REPORT, outcome, events, saved_patch(folder))
+
+
+def write_html(path: Path, outcome: Outcome | None, events: Sequence[Event], patch: str) -> None:
+    from bot.report.html import html_page  # Jinja is slow to import, and a run needs it only at its end
+
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(html_page(outcome, events, patch))
+
+
+def saved_patch(folder: Path) -> str:
+    return (folder / PATCH).read_bytes().decode(errors="replace") if (folder / PATCH).exists() else ""

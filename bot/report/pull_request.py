@@ -24,7 +24,27 @@ def pull_request_body(
     limit: int = GITHUB_LIMIT,
 ) -> str:
     """At most `limit` bytes. The verdict is the last thing to go."""
-    blocks = [fixed(1, f"Closes #{closes}." if closes else ""), fixed(6, _summary(outcome))]
+    return fit([*_opening(outcome, closes), *_measured(outcome, events, record_url)], limit)
+
+
+def summary_text(outcome: Outcome, *, closes: int | None = None) -> str:
+    """The body's first part, which a revision leaves as it is."""
+    return fit(_opening(outcome, closes), GITHUB_LIMIT)
+
+
+def evidence_text(
+    outcome: Outcome, events: Sequence[Event], *, record_url: str | None = None, limit: int = GITHUB_LIMIT
+) -> str:
+    """The rest of the body, which a revision refreshes."""
+    return fit(_measured(outcome, events, record_url), limit)
+
+
+def _opening(outcome: Outcome, closes: int | None) -> list[Block]:
+    return [fixed(1, f"Closes #{closes}." if closes else ""), fixed(6, _summary(outcome))]
+
+
+def _measured(outcome: Outcome, events: Sequence[Event], record_url: str | None) -> list[Block]:
+    blocks = []
     if judgement := outcome.judgement:
         blocks += evidence.verdict(judgement, facts.limit_hit(outcome))
         blocks += [*evidence.proof(judgement), evidence.checks(judgement)]
@@ -34,7 +54,7 @@ def pull_request_body(
     blocks += [evidence.caveats(outcome), fixed(3, "\n".join(last)), _digest(events)]
     if record_url:
         blocks.append(fixed(1, f"[The whole record of this run]({record_url})"))
-    return fit(blocks, limit)
+    return blocks
 
 
 def _summary(outcome: Outcome) -> str:
