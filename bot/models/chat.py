@@ -113,6 +113,10 @@ class _PartialCall:
     arguments: list[str] = field(default_factory=list)
     opaque: dict[str, Any] = field(default_factory=dict)
 
+    def is_other_than(self, call_id: str | None) -> bool:
+        """Some servers number every call 0, and some give neither numbers nor ids."""
+        return self.id != call_id if self.id and call_id else self.index is None
+
 
 class _Draft:
     """A reply, as far as it has arrived."""
@@ -143,15 +147,9 @@ class _Draft:
             self.opaque |= _extra_content(delta)
 
     def _add_call(self, piece: Json) -> None:
-        """Servers differ in whether they number calls, repeat their ids, or give them any."""
         index, call_id, function = piece.get("index"), piece.get("id"), piece.get("function") or {}
         call = next((call for call in reversed(self.calls) if call.index == index), None)
-        unnumbered_start = index is None and not call_id and function.get("name")
-        if (
-            call is None
-            or unnumbered_start
-            or (call_id and call.id and call_id != call.id and function.get("name"))
-        ):
+        if call is None or (function.get("name") and call.is_other_than(call_id)):
             self.calls.append(call := _PartialCall(index, call_id))
         call.id, call.name = call.id or call_id, call.name or function.get("name")
         arguments = function.get("arguments") or ""

@@ -1,7 +1,7 @@
 """What a call costs: by the operator's word, or by the list that genai-prices bundles."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.models.messages import Usage
 
@@ -40,10 +40,15 @@ def listed(model: str, price_list: str | None, url: str) -> Tariff | None:
             return genai_prices.calc_price(counts, model, provider_id=price_list)
         return genai_prices.calc_price(counts, model, provider_api_url=url)
 
+    def cost(usage: Usage) -> float:
+        """Some listed write rates are for storage alone. The budget relies on a write being the dearest."""
+        unwritten = replace(usage, cache_write_tokens=0)
+        return float(max(calculate(each).total_price for each in {usage, unwritten}))
+
     try:
         sample = calculate(Usage(1000, 1000))
     except LookupError:
         return None
     if not sample.total_price:  # the list also holds models whose price it does not know
         return None
-    return Tariff(lambda usage: float(calculate(usage).total_price), sample.model.context_window)
+    return Tariff(cost, sample.model.context_window)

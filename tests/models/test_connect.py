@@ -164,6 +164,12 @@ def test_prices(settings, usage, usd):
     assert model(**settings).cost(usage) == pytest.approx(usd)
 
 
+def test_writing_to_the_cache_never_costs_less_than_plain_input():
+    gemini = model(model="openrouter:google/gemini-2.5-pro", api_key="dummy")
+
+    assert gemini.cost(Usage(9000, 0, cache_write_tokens=9000)) == gemini.cost(Usage(9000, 0)) > 0
+
+
 def test_a_free_main_model_does_not_make_another_free():
     free = {"model": "anthropic:local", "price": "0,0", "context_window": 8000}
     paid = model("openai:gpt-6.2-sol", **free)

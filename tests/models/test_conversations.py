@@ -4,6 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import httpx
 import pytest
 
 from bot.models.messages import Image, Prompt, Reply, ToolResult
@@ -209,3 +210,22 @@ def test_the_stand_in_rejects_a_call_without_its_reasoning_item():
         talk.conversation.turns[1] = replace(reply, native=reply.native[1:])
         with pytest.raises(ModelError, match="without its required 'reasoning' item"):
             talk.say()
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"temperature": 0}, "Unsupported parameters: ['temperature']"),
+        ({"thinking": {"type": "disabled"}}, "thinking.type"),
+        ({"messages": [{"role": "user", "content": [{"type": "text", "text": " "}]}]}, "non-whitespace"),
+    ],
+)
+def test_the_stand_in_rejects_what_anthropic_rejects(change, reason):
+    with ModelServer(lambda _: say("Done.")) as server:
+        Talk(model_for(server, "anthropic")).say()
+        (valid,) = server.requests
+        headers = {name: valid.headers[name] for name in ("x-api-key", "anthropic-version")}
+        response = httpx.post(f"{server.url}/v1/messages", json=valid.body | change, headers=headers)
+
+    assert response.status_code == 400
+    assert reason in response.json()["error"]["message"]

@@ -215,7 +215,10 @@ class ModelServer:
         with self._lock:
             turn = self._script if callable(self._script) else next(self._script, None)
         require(turn, f"The script has no turn left for: {request.last_text[-300:]}")
-        return turn(request) if callable(turn) else turn
+        try:
+            return turn(request) if callable(turn) else turn
+        except Exception as error:  # a dropped connection would be retried, and hide the cause
+            raise Rejected(f"The script raised {error!r}") from error
 
     def _answer(self, request, number, turn, seen):
         digest, tokens = seen[-1]
