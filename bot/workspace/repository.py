@@ -41,6 +41,8 @@ class Repository:
 
     def __init__(self, remote: Remote) -> None:
         self._remote = remote
+        self.checkout = remote.source if isinstance(remote.source, Path) else None
+        """The user's own folder, if that is the remote."""
         self.git = Git(remote.directory)
         self.trees = Trees(self.git)
         self.files = lru_cache(maxsize=4)(self._files)

@@ -1,0 +1,75 @@
+"""Which new files stay out of a tree: caches, and what the copy's `.gitignore` files name."""
+
+import fnmatch
+import re
+from collections.abc import Collection
+from contextlib import suppress
+
+from bot.workspace.folder import Folder, folders_of
+from bot.workspace.git import joined, split
+from bot.workspace.repository import Repository
+
+CACHES = (
+    "__pycache__/",
+    "*.py[co]",
+    "*.egg-info/",
+    ".pytest_cache/",
+    ".mypy_cache/",
+    ".ruff_cache/",
+    ".hypothesis/",
+    ".tox/",
+    ".nox/",
+    ".coverage",
+    ".coverage.*",
+    ".eslintcache",
+    ".nyc_output/",
+    "*.tsbuildinfo",
+    ".gradle/",
+    ".greenpatch-*.partial",
+)
+"""Never part of a change, and not worth a word."""
+DEFAULT_IGNORES = ("node_modules/", ".venv/", "/target/")
+"""Ignored even without a `.gitignore`, which can overrule them."""
+MAX_RULES_BYTES = 10_000_000
+
+_CACHE = re.compile("|".join(map(fnmatch.translate, CACHES)))
+
+
+def _name(path: str) -> str:
+    return path[path.rfind("/", 0, -1) + 1 :]
+
+
+def is_cache(path: str) -> bool:
+    return _CACHE.match(_name(path)) is not None
+
+
+def is_git_directory(path: str) -> bool:
+    """Of the copy or of a repository nested in it, whose other files count like any."""
+    return _name(path).removesuffix("/").lower() == ".git"
+
+
+def ignored(repository: Repository, files: Folder, paths: Collection[str]) -> set[str]:
+    """Git decides, but in a mock-up of the copy: in the real one a pipe could hang it, a link fool it."""
+    if not paths:
+        return set()
+    with repository.trees.scratch() as scratch:
+        (scratch / "defaults").write_text("\n".join(DEFAULT_IGNORES))
+        mock = Folder(scratch, forceful=True).inside("mock")
+        for folder in {"", *(folder for path in paths for folder in folders_of(path))}:
+            mock.make_folder(folder)
+            rules = f"{folder}.gitignore"
+            with suppress(OSError):
+                if (about := files.status(rules)) and about.st_size <= MAX_RULES_BYTES:
+                    with files.open(rules) as file:
+                        mock.write(rules, file)
+        for path in paths:
+            if path.endswith("/"):
+                mock.make_folder(path)
+        # The dot keeps git from reading a name such as `:(x)` as a pattern.
+        asked = {f"./{path.removesuffix('/')}": path for path in paths}
+        options = ["-C", scratch / "mock", "-c", f"core.excludesFile={scratch / 'defaults'}"]
+        git = repository.git.using(GIT_WORK_TREE=scratch / "mock")
+        found = git(
+            *options, "check-ignore", "--no-index", "-z", "--stdin", stdin=joined(asked), accept=(0, 1)
+        )
+    return {asked[name] for name in split(found)}

@@ -1,0 +1,138 @@
+"""Set-up runs once. The agent and the gate then each get a copy of the result, seen at the same path."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from bot.deadline import Deadline
+from bot.errors import GitError, LimitReached, SetupError
+from bot.settings import Settings
+from bot.workspace import python
+from bot.workspace.copy import Copy, Original, Ran, Replica
+from bot.workspace.folder import Folder
+from bot.workspace.history import History
+from bot.workspace.logs import Logs
+from bot.workspace.repository import Repository
+from bot.workspace.sandbox.base import PARTS, REPO
+from bot.workspace.sandbox.choose import choose
+from bot.workspace.scratch import discard
+from bot.workspace.worktree import Snapshot
+
+__all__ = ["Copy", "Ran", "Snapshot", "Workspace"]
+
+LOG_END_BYTES = 3000
+
+
+class Workspace:
+    def __init__(self, repository: Repository, settings: Settings, scratch: Path, deadline: Deadline) -> None:
+        """Raises `SandboxError` if no sandbox works here."""
+        self._repository = repository
+        self._background = deadline.within()
+        self._copies: dict[str, Copy] = {}
+        self._original: tuple[Original, Future[None]] | None = None
+        scratch.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as stack:
+            self._folder = Path(tempfile.mkdtemp(prefix="workspace-", dir=scratch)).resolve()
+            stack.callback(discard, self._folder)
+            private = [scratch, repository.git.directory, *filter(None, [repository.checkout])]
+            self.sandbox = choose(settings, self._folder / "stage", private)
+            stack.callback(self.sandbox.close)
+            self._logs = Logs(self._folder / "logs", self.sandbox)
+            self._threads = stack.enter_context(ThreadPoolExecutor(4, thread_name_prefix="workspace"))
+            stack.callback(self._background.cancel)
+            self._stack = stack.pop_all()
+
+    def __enter__(self) -> Workspace:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    @property
+    def refused_hosts(self) -> list[str]:
+        return self.sandbox.refused_hosts
+
+    def set_up(self, commit_or_tree: str, commands: Sequence[str], deadline: Deadline) -> None:
+        """Run the commands, with a network. If they succeed, existing copies start over from the result."""
+        commit, folder = self._as_commit(commit_or_tree), self._new_folder()
+        history = History(self._repository, commit, folder / "index")
+        original = Original(
+            self._repository, commit, self._repository.tree_of(commit), folder / "side", history
+        )
+        if commands:
+            self._check_out(original, deadline)
+            self._run(original, commands, deadline)
+        finish: Callable[[], None] = (lambda: None) if commands else (lambda: self._check_out_as_is(original))
+        self._original = original, self._threads.submit(finish)
+        for name, copy in self._copies.items():
+            copy.start_over(*self._make(name))
+
+    def copy(self, name: str, tree: str | None = None, head: str | None = None) -> Copy:
+        """The copy of that name. A new one is made, and switched to `tree` and `head`, in the background."""
+        if name not in self._copies:
+            self._copies[name] = Copy(name, self.sandbox, self._logs, *self._make(name, tree, head))
+        return self._copies[name]
+
+    def _make(
+        self, name: str, tree: str | None = None, head: str | None = None
+    ) -> tuple[Future[Replica], str]:
+        assert self._original, "set_up comes first"
+        (original, checked_out), side = self._original, self._new_folder()
+        shown = self._repository.tree_of(tree) if tree else original.tree
+        self._logs.show_in(name, side)
+
+        def make() -> Replica:
+            checked_out.result()
+            replica = Replica(original, side, self._background)
+            if shown != original.tree or head not in (None, original.commit):
+                replica.switch(side, shown, head)
+            return replica
+
+        return self._threads.submit(make), shown
+
+    def _check_out(self, original: Original, deadline: Deadline) -> None:
+        for part in PARTS:
+            (original.side / part).mkdir(parents=True)
+        original.history.check_out(original.side / REPO, deadline)
+
+    def _check_out_as_is(self, original: Original) -> None:
+        """Else a copy's first command would hand its files to the sandbox's user, touching them all."""
+        self._check_out(original, self._background)
+        self.sandbox.adopt(original.side, _everything(original.side))
+
+    def _run(self, original: Original, commands: Sequence[str], deadline: Deadline) -> None:
+        steps = [(command, command) for command in commands]
+        if python.needs_environment(commands, self._repository.trees.entries(original.tree)):
+            steps.insert(0, ("python3 -m venv ~/.venv", python.environment_command()))
+        for label, command in steps:
+            with self._logs.new("setup").open("a+b") as log:
+                status = self.sandbox.run(original.side, command, log, deadline, setup=True)
+                if status is None:
+                    raise LimitReached("time")
+                if status:
+                    log.seek(max(0, log.seek(0, os.SEEK_END) - LOG_END_BYTES))
+                    end = log.read().decode(errors="replace").strip()
+                    raise SetupError(
+                        f"The set-up command `{label}` failed with status {status}.\n\n{end}".strip()
+                    )
+
+    def _as_commit(self, commit_or_tree: str) -> str:
+        """A bare tree goes on top of the former set-up's commit: build tools read versions from history."""
+        with suppress(GitError):
+            return self._repository.resolve(commit_or_tree)
+        parents = [self._original[0].commit] if self._original else []
+        return self._repository.commit(commit_or_tree, parents, "Work in progress")
+
+    def _new_folder(self) -> Path:
+        folder = Path(tempfile.mkdtemp(dir=self._folder))
+        folder.chmod(0o755)  # commands may run as another user
+        return folder
+
+
+def _everything(side: Path) -> Iterator[str]:
+    return (path for path, _ in Folder(side).walk("") if not path.startswith("logs/"))
