@@ -61,7 +61,8 @@ class Replica:
         if process.returncode:
             raise SetupError(f"What set-up built could not be copied: {complaint[-1000:]}")
         self._fresh: dict[str, Stamps] = {part: stamps_of(_part(side, part)) for part in _PARTS}
-        self._work_tree = self._new_work_tree()
+        built = _part(original.side, REPO)
+        self._work_tree = WorkTree(original.repository, original.tree, built, self._fresh[REPO])
         let_clock_tick(side.parent)
 
     def snapshot(self, place: Path) -> Snapshot:
@@ -78,12 +79,9 @@ class Replica:
     def reset(self, place: Path) -> None:
         for part, fresh in self._fresh.items():
             restore(_part(place, part), _part(self._original.side, part), fresh)
-        self._head, self._work_tree = self._original.commit, self._new_work_tree()
+        self._head = self._original.commit
+        self._work_tree.forget()
         let_clock_tick(place.parent)
-
-    def _new_work_tree(self) -> WorkTree:
-        original = self._original
-        return WorkTree(original.repository, original.tree, _part(original.side, REPO), self._fresh[REPO])
 
 
 class Copy:

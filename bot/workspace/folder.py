@@ -22,6 +22,10 @@ _HANDLE = os.O_PATH | os.O_NOFOLLOW
 _READ, _ENTER, _CHANGE = 0o400, 0o500, 0o700
 
 
+class NotAFile(OSError):
+    """A folder, link, pipe, socket or device stands where a regular file is needed."""
+
+
 @dataclass(frozen=True)
 class Folder:
     """Paths are relative and normal. In listings, a folder's path ends in a slash."""
@@ -168,9 +172,9 @@ class Folder:
 
 def require_file(about: os.stat_result, path: str) -> None:
     if stat.S_ISDIR(about.st_mode):
-        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), path)
+        raise NotAFile(errno.EISDIR, os.strerror(errno.EISDIR), path)
     if not stat.S_ISREG(about.st_mode):
-        raise OSError(errno.EINVAL, "Not a regular file", path)
+        raise NotAFile(errno.EINVAL, "Not a regular file", path)
 
 
 def folders_of(path: str) -> Iterator[str]:

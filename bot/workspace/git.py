@@ -39,6 +39,11 @@ class Git:
     variables: Mapping[str, str] = field(default_factory=dict)
     config: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Passed in the environment: unlike a file or an argument, that can hold a token."""
+    work_tree: Path | None = None
+
+    def working_in(self, work_tree: Path, config: Mapping[str, str]) -> Self:
+        """Only for a folder that no command has been able to write."""
+        return replace(self.using(GIT_WORK_TREE=work_tree), work_tree=work_tree, config=config)
 
     def using(self, **variables: str | Path) -> Self:
         return replace(self, variables={**self.variables, **{k: str(v) for k, v in variables.items()}})
@@ -79,7 +84,9 @@ class Git:
     def start(
         self, command: list[str], stdin: IO[bytes], stdout: IO[bytes]
     ) -> AbstractContextManager[Process]:
-        return spawn(command, self.environment(), stdin=stdin, stdout=stdout, cwd=self.directory)
+        return spawn(
+            command, self.environment(), stdin=stdin, stdout=stdout, cwd=self.work_tree or self.directory
+        )
 
     def environment(self) -> dict[str, str]:
         config = {**_CONFIG, **self.config}

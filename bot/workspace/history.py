@@ -43,8 +43,8 @@ class History:
         git, own = self._repository.git, folder / ".git"
         for name in ("objects/pack", "refs/heads", "info"):
             (own / name).mkdir(parents=True)
-        checkout = git.using(GIT_WORK_TREE=folder, GIT_INDEX_FILE=self._index)
-        checkout("-c", "checkout.workers=0", "read-tree", "--reset", "-u", self._commit, deadline=deadline)
+        checkout = git.working_in(folder, {"checkout.workers": "0"}).using(GIT_INDEX_FILE=self._index)
+        checkout("read-tree", "--reset", "-u", self._commit, deadline=deadline)
         shutil.copy2(self._index, own / "index")
         query = ["--format=%(objectname) %(refname)", f"--merged={self._commit}", "refs/tags"]
         tags = git("for-each-ref", *query, deadline=deadline)

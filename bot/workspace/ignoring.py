@@ -67,9 +67,6 @@ def ignored(repository: Repository, files: Folder, paths: Collection[str]) -> se
                 mock.make_folder(path)
         # The dot keeps git from reading a name such as `:(x)` as a pattern.
         asked = {f"./{path.removesuffix('/')}": path for path in paths}
-        options = ["-C", scratch / "mock", "-c", f"core.excludesFile={scratch / 'defaults'}"]
-        git = repository.git.using(GIT_WORK_TREE=scratch / "mock")
-        found = git(
-            *options, "check-ignore", "--no-index", "-z", "--stdin", stdin=joined(asked), accept=(0, 1)
-        )
+        git = repository.git.working_in(scratch / "mock", {"core.excludesFile": str(scratch / "defaults")})
+        found = git("check-ignore", "--no-index", "-z", "--stdin", stdin=joined(asked), accept=(0, 1))
     return {asked[name] for name in split(found)}

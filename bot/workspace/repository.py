@@ -8,6 +8,7 @@ import shutil
 import uuid
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -110,11 +111,11 @@ class Repository:
 
     def read(self, tree: str, path: str) -> bytes | None:
         """A file's content or a link's target. None if the tree has neither there."""
-        if "\0" in path or path.startswith(("./", "../")):
+        if "\0" in path:
             return None
-        name = os.fsencode(f"{tree}:{path}")
-        header, _, content = self.git("cat-file", "--batch", "-z", stdin=name + b"\0").partition(b"\n")
-        return content[:-1] if re.fullmatch(rb"[0-9a-f]+ blob \d+", header) else None
+        with suppress(GitError):
+            return self.git("cat-file", "blob", f"{tree}:{path}")
+        return None
 
     def grep(
         self, tree: str, words: Sequence[str], limit: int, deadline: Deadline | None = None
@@ -123,7 +124,7 @@ class Repository:
         patterns = "".join(f"{word}\n" for word in words if word.strip()).encode(errors="replace")
         if not patterns:
             return []
-        command = ["grep", "-IFwnz", f"--max-count={limit}", "-f", "-", tree, "--"]
+        command = ["grep", "-IFwnz", "-f", "-", tree, "--"]
         with self.git.output(*command, stdin=patterns, deadline=deadline, accept=(0, 1)) as output:
             # A line break in a file's name tears its record.
             rows = (row for line in output if len(row := line.split(b"\0", 2)) == 3)
@@ -169,7 +170,8 @@ class Repository:
     def apply(self, tree: str, patch: bytes) -> str:
         """Also where the tree has moved on since the patch was made, unless the two conflict."""
         with self.trees.index(tree) as git:
-            git("apply", "--cached", "--3way", "--allow-empty", "--whitespace=nowarn", stdin=patch)
+            if patch.strip():
+                git("apply", "--cached", "--3way", "--whitespace=nowarn", stdin=patch)
             return git.line("write-tree")
 
     def write(self, tree: str | None, files: Mapping[str, bytes | None]) -> str:

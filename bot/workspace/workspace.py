@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -18,7 +18,7 @@ from bot.workspace.folder import Folder
 from bot.workspace.history import History
 from bot.workspace.logs import Logs
 from bot.workspace.repository import Repository
-from bot.workspace.sandbox.base import PARTS, REPO
+from bot.workspace.sandbox.base import LOGS, PARTS, REPO
 from bot.workspace.sandbox.choose import choose
 from bot.workspace.scratch import discard
 from bot.workspace.worktree import Snapshot
@@ -64,11 +64,11 @@ class Workspace:
         original = Original(
             self._repository, commit, self._repository.tree_of(commit), folder / "side", history
         )
+        built = self._threads.submit(self._check_out, original)
         if commands:
-            self._check_out(original, deadline)
+            built.result()
             self._run(original, commands, deadline)
-        finish: Callable[[], None] = (lambda: None) if commands else (lambda: self._check_out_as_is(original))
-        self._original = original, self._threads.submit(finish)
+        self._original = original, built
         for name, copy in self._copies.items():
             copy.start_over(*self._make(name))
 
@@ -82,12 +82,12 @@ class Workspace:
         self, name: str, tree: str | None = None, head: str | None = None
     ) -> tuple[Future[Replica], str]:
         assert self._original, "set_up comes first"
-        (original, checked_out), side = self._original, self._new_folder()
+        (original, built), side = self._original, self._new_folder()
         shown = self._repository.tree_of(tree) if tree else original.tree
         self._logs.show_in(name, side)
 
         def make() -> Replica:
-            checked_out.result()
+            built.result()
             replica = Replica(original, side, self._background)
             if shown != original.tree or head not in (None, original.commit):
                 replica.switch(side, shown, head)
@@ -95,14 +95,11 @@ class Workspace:
 
         return self._threads.submit(make), shown
 
-    def _check_out(self, original: Original, deadline: Deadline) -> None:
+    def _check_out(self, original: Original) -> None:
         for part in PARTS:
             (original.side / part).mkdir(parents=True)
-        original.history.check_out(original.side / REPO, deadline)
-
-    def _check_out_as_is(self, original: Original) -> None:
-        """Else a copy's first command would hand its files to the sandbox's user, touching them all."""
-        self._check_out(original, self._background)
+        original.history.check_out(original.side / REPO, self._background)
+        # Else a copy's first command would hand its files to the sandbox's user, touching them all.
         self.sandbox.adopt(original.side, _everything(original.side))
 
     def _run(self, original: Original, commands: Sequence[str], deadline: Deadline) -> None:
@@ -135,4 +132,4 @@ class Workspace:
 
 
 def _everything(side: Path) -> Iterator[str]:
-    return (path for path, _ in Folder(side).walk("") if not path.startswith("logs/"))
+    return (path for path, _ in Folder(side).walk("") if path != f"{LOGS}/")

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bot.workspace.folder import Folder, folders_of
+from bot.workspace.folder import Absent, Folder, NotAFile, folders_of
 from bot.workspace.ignoring import ignored, is_cache, is_git_directory
 from bot.workspace.repository import Repository
 from bot.workspace.stamps import Stamps, stamp
@@ -45,13 +45,18 @@ class WorkTree:
         """`fresh` holds the stamps that the copy had while it was equal to `built`."""
         self._repository = repository
         self._trees = repository.trees
-        self._base = self._tree = base
+        self._base = base
         self._base_entries = self._trees.entries(base)
         self._base_folders = _folders(self._base_entries)
         self._built = built
         self._fresh = fresh
-        self._laid: dict[str, int | None] = {}
+        self.forget()
+
+    def forget(self) -> None:
+        """Take the files to be as set-up left them."""
+        self._tree = self._base
         self.overlay: Edits = {}
+        self._laid: dict[str, int | None] = {}
 
     def snapshot(self, files: Folder) -> Snapshot:
         survey = self._survey(files)
@@ -188,9 +193,7 @@ def _take(files: Folder, path: str, spare: Path) -> int | None:
     if target := files.link_target(path):
         spare.write_bytes(os.fsencode(target))
         return LINK
-    with suppress(FileNotFoundError, NotADirectoryError):
-        if (about := files.status(path)) and stat.S_ISREG(about.st_mode):
-            with files.open(path) as source, spare.open("wb") as target_file:
-                shutil.copyfileobj(source, target_file)
-            return EXECUTABLE if about.st_mode & stat.S_IXUSR else FILE
+    with suppress(NotAFile, *Absent), files.open(path) as source, spare.open("wb") as duplicate:
+        shutil.copyfileobj(source, duplicate)
+        return EXECUTABLE if os.fstat(source.fileno()).st_mode & stat.S_IXUSR else FILE
     return None
