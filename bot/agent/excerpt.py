@@ -8,7 +8,7 @@ from enum import IntEnum
 from itertools import chain, groupby, pairwise, takewhile, zip_longest
 from typing import BinaryIO, NamedTuple
 
-from bot.agent.failures import ROUTINE, VERDICT, as_displayed, failure, may_fail
+from bot.agent.failures import ROUTINE, VERDICT, as_displayed, failure, hints_in
 from bot.agent.lines import LINE_CHARS, Block, blocks, clip, readable
 from bot.deadline import Deadline
 
@@ -19,6 +19,8 @@ GAP_CHARS = 24
 FIRST_LINES, LAST_LINES, EDGE_LINES = 3, 8, 300
 LINES_BEFORE, LINES_AFTER = 2, 12
 MAX_REPEATS = 100
+MAX_SUSPECTS = 100_000
+"""After so many lines that might have been failures, only verdicts are looked for, which is quicker."""
 DIGITS = b"0123456789"
 NUMBERS = re.compile(r"[\d\s]+")
 
@@ -69,15 +71,20 @@ class _Failures:
     def __init__(self) -> None:
         self.found: dict[Worth, list[Line]] = {worth: [] for worth in Worth}
         self.overflowed = False
+        self._suspects = 0
         self._chars: Counter[Worth] = Counter()
         self._shapes: Counter[bytes] = Counter()
 
     def search(self, block: Block, following: Block) -> None:
-        if self._full(Worth.VERDICT) or not may_fail(block.data):
+        thorough = self._suspects < MAX_SUSPECTS
+        hints = hints_in(block.data, complaints=thorough)
+        if self._full(Worth.VERDICT) or not hints:
             return
         # Lines that differ in numbers alone are judged once, which is what keeps a flood of them cheap.
         shapes = replace(block, data=block.data.translate(None, DIGITS)).lines
-        wanted = {shape for shape in set(shapes) if self._wants(shape)}
+        suspects = {shape for shape in set(shapes) for hint in hints if hint in shape}
+        self._suspects += len(suspects)
+        wanted = {shape for shape in suspects if self._wants(shape, thorough)}
         if not wanted:
             return
         lines = block.lines
@@ -87,12 +94,12 @@ class _Failures:
             if shape in wanted:
                 self._note(shape, lines, index, block.number)
 
-    def _wants(self, shape: bytes) -> bool:
+    def _wants(self, shape: bytes, thorough: bool) -> bool:
         if self._shapes[shape] >= MAX_REPEATS:
             self.overflowed = True
             return False
         # A colour code is still one without its digits.
-        return may_fail(shape) and failure(as_displayed(readable(shape))) is not None
+        return bool((failure if thorough else VERDICT.search)(as_displayed(readable(shape))))
 
     def _note(self, shape: bytes, lines: list[bytes], index: int, first: int) -> None:
         text = as_displayed(readable(lines[index]))
@@ -170,7 +177,8 @@ def _edge(block: Block, width: int, *, ending: bool) -> list[Line]:
         shown.append(
             Line(number, clip(text, len(text) if ending and len(text) > ORDINARY_CHARS else 0, width))
         )
-    return list(_folded(shown))
+    folded = list(_folded(shown))
+    return folded[:-1] if len(lines) == EDGE_LINES else folded  # or a run would seem to end there
 
 
 def _folded(lines: Iterable[Line]) -> Iterator[Line]:

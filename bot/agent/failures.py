@@ -2,13 +2,14 @@
 
 import re
 
-HINTS = (b"fail", b"err", b"not ok", b"panic", b"exception", b"traceback", b"fatal", b"fault", b"assert")
 MARKS = "✕✖✗✘×●"  # noqa: RUF001
+VERDICT_HINTS = (b"FAIL", b"ERROR", b"not ok", b"Traceback", b"panic", b"AssertionError", b"Segmentation")
+COMPLAINT_HINTS = (b"rror", b"ERR!", b"fail", b"Fail", b"atal", b"FATAL", b"PANIC", b"xception", b"ssertion")
 
 ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
 VERDICT = re.compile(
     rf"\bFAIL(?:ED|URE)?\b|^\s*(?:not ok\b|[{MARKS}])|^Traceback |^panic:|panicked at"
-    r"|^ERROR:? \S+(?:::|\.py| \()|::\S+ ERROR\b|\bAssertionError\b|Segmentation fault"
+    r"|^ERROR:? \S+(?:::|\.py| \()| ERROR(?: +\[[ \d]*%\])?$|\bAssertionError\b|Segmentation fault"
 )
 """A test runner, or the runtime, says that something failed."""
 COMPLAINT = re.compile(
@@ -22,12 +23,12 @@ ROUTINE = re.compile(
 )
 
 
-def may_fail(data: bytes) -> bool:
-    """A test that is far cheaper than the patterns, and spares them most of a huge log."""
-    lowered = data.lower()
-    return any(hint in lowered for hint in HINTS) or (
-        not data.isascii() and any(mark.encode() in data for mark in MARKS)
-    )
+def hints_in(data: bytes, *, complaints: bool) -> list[bytes]:
+    """Fragments of failures. Finding them is far cheaper than the patterns, and spares those most lines."""
+    marks = () if data.isascii() else map(str.encode, MARKS)
+    return [
+        hint for hint in (*VERDICT_HINTS, *marks, *(COMPLAINT_HINTS if complaints else ())) if hint in data
+    ]
 
 
 def failure(line: str) -> re.Match[str] | None:

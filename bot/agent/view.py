@@ -46,15 +46,15 @@ class Viewer:
             f"{excerpt(stream, self._deadline)}\n[Cut from {size:,} bytes. Read a range of {name} for more.]"
         )
 
-    def output(self, stream: BinaryIO, saved_as: str, command: str, whole_bytes: int = WHOLE_BYTES) -> str:
-        size, start = _measure(stream, whole_bytes)
-        if size <= whole_bytes:
+    def output(self, stream: BinaryIO, saved_as: str, command: str, *, is_range: bool = False) -> str:
+        size, start = _measure(stream, RANGE_BYTES)
+        if size <= RANGE_BYTES:
             text = readable(start)
             if is_binary(start) and "\ufffd" in text:  # NULs alone may just separate names
                 return f"[{size:,} bytes of binary output are in {saved_as}.]"
-            return self._shown.once(
-                f"the output of `{command}`", _grouped(list(map(as_displayed, split(text))))
-            )
+            lines = _grouped(list(map(as_displayed, split(text))))
+            if is_range or sum(len(line) + 1 for line in lines) <= WHOLE_BYTES:
+                return self._shown.once(f"the output of `{command}`", lines)
         note = f"[All {size:,} bytes are in {saved_as}: read a range of it, or grep.]"
         return f"{excerpt(stream, self._deadline)}\n{note}"
 

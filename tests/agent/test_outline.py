@@ -12,6 +12,8 @@ SOURCES = {
     "A.TS": {
         "export default class Cart<T> extends Base {": "class Cart",
         "  private async total(rate: number): Promise<number> {": "total",
+        "  static async load(": "load",
+        "  name(): string;": "name",
         "    if (rate) {": None,
         "    items.forEach(function (item) {": None,
         "export const add = async (a, b) => {": "add",

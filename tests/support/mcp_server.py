@@ -1,8 +1,9 @@
-"""A small MCP server, written with the SDK. It speaks stdio, or HTTP on a socket whose descriptor it is given."""
+"""A small MCP server, written with the SDK. It speaks stdio, or HTTP on a socket that it inherits."""
 
 import os
 import socket
 import sys
+from pathlib import Path
 
 import anyio
 from mcp.server.mcpserver import Context, MCPServer
@@ -18,7 +19,7 @@ def add(a: int, b: int) -> int:
 
 @server.tool()
 def surroundings() -> str:
-    return f"pid={os.getpid()} files={os.listdir()} token={os.environ.get('TOKEN')}"
+    return f"pid={os.getpid()} files={list(Path().iterdir())} token={os.environ.get('TOKEN')}"
 
 
 @server.tool()

@@ -15,7 +15,7 @@ from bot.agent.tools import shell
 from bot.agent.tools.editing import EditError, replace, rewrite
 from bot.agent.tools.syntax import syntax_error
 from bot.agent.tools.tool import Output, Tool, tool
-from bot.agent.view import RANGE_BYTES, WHOLE_BYTES, Viewer
+from bot.agent.view import WHOLE_BYTES, Viewer
 from bot.deadline import Deadline
 from bot.errors import SandboxError
 from bot.workspace.workspace import Copy
@@ -90,8 +90,7 @@ class _Tools:
             with suppress(SandboxError, OSError):  # commands see more than files, such as /proc
                 return self.read(view.path, view.offset, view.limit)
         with ran.log.open("rb") as log:
-            whole_bytes = RANGE_BYTES if shell.asks_for_range(command) else WHOLE_BYTES
-            text = self._viewer.output(log, ran.log_name, command, whole_bytes)
+            text = self._viewer.output(log, ran.log_name, command, is_range=shell.asks_for_range(command))
         if ran.status is None:
             text += f"\n[Stopped after {timeout:g} s.]"
         elif ran.status:

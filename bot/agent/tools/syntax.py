@@ -47,9 +47,11 @@ PARSERS: dict[str, Callable[[bytes], object]] = {
     ".xml": lambda data: expat.ParserCreate().Parse(data, True),
 }
 
-_NODE = (
-    'node --version >/dev/null || exit 0; node --check "$FILE" || node --check --input-type=module <"$FILE"'
-)
+# Left to guess the type of a file, `node --check` accepts any module, however broken.
+_NODE = """node --version >/dev/null || exit 0
+grep -Eq '^(import[ {]|export )' "$FILE" || [[ $FILE = *.mjs ]] && type=module || type=commonjs
+node --check --input-type=$type <"$FILE"
+"""
 _TYPESCRIPT = """node --version >/dev/null || exit 0; node -e '
 let ts; try { ts = require("typescript") } catch { process.exit(0) }
 const file = ts.createSourceFile?.(process.env.FILE, fs.readFileSync(process.env.FILE, "utf8"), 99)

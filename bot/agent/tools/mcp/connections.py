@@ -55,6 +55,7 @@ class Connections:
 
         with self._stack:
             self._portal.call(stop_all)
+            self._portal.call(self._portal.stop, True)  # a signal may have left a request waiting
 
     def catalogue(self, server: str) -> list[Entry]:
         return self._ask(server, lambda client: _catalogue(client, server))

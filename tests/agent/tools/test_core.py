@@ -1,0 +1,161 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from bot.agent.shown import Shown
+from bot.agent.steering import Steering
+from bot.agent.tools.core import core_tools
+from bot.deadline import Deadline
+from bot.errors import SandboxError
+from bot.settings import Settings
+from bot.workspace.repository import Repository
+from bot.workspace.workspace import Workspace
+from tests.support.projects import make_project
+
+LARGE = "".join(f"def function_{n}(value):\n" + "    value += 1\n" * 19 for n in range(100))
+FILES = {
+    "large.py": LARGE,
+    "web/AGENTS.md": "Use tabs here.",
+    "web/deep/page.txt": "A page.\n",
+    ".agents/skills/release/SKILL.md": "---\ndescription: Releasing\n---\nTag it.",
+}
+TYPESCRIPT = Path(__file__).parents[3] / ".cache/node/node_modules/typescript"
+
+
+@pytest.fixture(scope="module")
+def place(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("core")
+    repository = Repository.clone(make_project(folder / "project", FILES), folder / "clone", Deadline())
+    commit = repository.resolve("HEAD")
+    with Workspace(repository, Settings(), tmp_path_factory.mktemp("scratch"), Deadline()) as workspace:
+        workspace.set_up(commit, [], Deadline())
+        yield workspace.copy("agent"), Steering(repository, commit)
+
+
+@pytest.fixture
+def use(place):
+    """Calls a tool, in a fresh context."""
+    copy, steering = place
+    tools = {tool.spec.name: tool for tool in core_tools(copy, Shown(), steering, Deadline())}
+    return lambda name, **arguments: tools[name].run(arguments).text
+
+
+def test_the_definitions_take_at_most_350_tokens(place):
+    specs = [vars(tool.spec) for tool in core_tools(place[0], Shown(), place[1], Deadline())]
+
+    assert [spec["name"] for spec in specs] == ["read", "write", "edit", "bash"]
+    assert len(json.dumps(specs, separators=(",", ":"))) <= 350 * 4
+
+
+def test_read_only_tools_cannot_change_the_copy(place):
+    _, bash = core_tools(place[0], Shown(), place[1], Deadline(), read_only=True)
+
+    assert bash.run({"command": "touch new"}).text.endswith("[Exit status 1.]")
+
+
+def test_an_edit_keeps_bytes_and_mode(use):
+    use("bash", command=r"printf '\357\273\277# caf\351\r\necho 1\r\n' > run && chmod 755 run")
+
+    assert (
+        use("edit", path="run", old_text="echo 1\n", new_text="echo 1\necho 2\n") == "Edited run at line 2."
+    )
+    assert use("bash", command=r"printf '\357\273\277# caf\351\r\necho 1\r\necho 2\r\n' | cmp - run") == (
+        "[No output.]"
+    )
+    assert use("bash", command="stat -c %a run") == "755"
+
+
+@pytest.mark.parametrize("command", ["cat large.py", "cat -n ./large.py", "cd web && cat '../large.py'"])
+def test_cat_of_a_large_source_file_gives_what_read_gives(use, command):
+    outline = use("bash", command=command)
+
+    assert outline.startswith("[large.py has 2000 lines, so this is its outline.")
+    assert outline.endswith("\n1981 def function_99")
+    assert "[Identical" in use("read", path="large.py")
+
+
+@pytest.mark.parametrize("command", ["sed -n '21,1900p' large.py", "head -n 1900 large.py | tail -n +21"])
+def test_a_range_is_given_whole(use, command):
+    assert use("bash", command=command).split("\n") == LARGE.split("\n")[20:1900]
+
+
+def test_what_is_cut_can_be_read_where_the_excerpt_says(use):
+    excerpt = use("bash", command="seq 100000; exit 3")
+    log = excerpt.split(" are in ")[1].split(":")[0]
+
+    assert excerpt.startswith("1\n[lines 2-")
+    assert excerpt.endswith("[Exit status 3.]")
+    assert use("read", path=log, offset=54321, limit=2) == "54321\n54322"
+
+
+def test_a_timeout_keeps_the_output_so_far(use):
+    assert use("bash", command="echo begun; sleep 60", timeout=1) == "begun\n[Stopped after 1 s.]"
+
+
+def test_a_file_that_was_edited_and_restored_is_shown_again(use):
+    use("write", path="notes.txt", content="A line of text.\n" * 50 + "old")
+    original = use("read", path="notes.txt")
+    use("edit", path="notes.txt", old_text="old", new_text="new")
+    use("bash", command="sed -i s/new/old/ notes.txt")
+
+    assert use("read", path="notes.txt") == original
+
+
+def test_file_tools_stay_within_the_sandbox(use, tmp_path):
+    (tmp_path / "private").write_text("private")
+    use("bash", command=f"ln -s {tmp_path}/private link")
+
+    with pytest.raises((SandboxError, OSError)):
+        use("read", path="link")
+    assert use("bash", command="cat /proc/self/comm") == "cat"
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("read", {"path": "./web/deep/page.txt"}),
+        ("write", {"path": "web/new.txt", "content": ""}),
+        ("edit", {"path": "web/deep/page.txt", "old_text": "absent", "new_text": ""}),
+        ("bash", {"command": "ls web/deep/*.txt"}),
+        ("bash", {"command": "cd web && ls"}),
+    ],
+)
+def test_any_tool_brings_a_folders_instructions_once(use, name, arguments):
+    assert "Use tabs here." in use(name, **arguments)
+    assert "Use tabs here." not in use(name, **arguments)
+
+
+def test_a_skill_comes_from_the_trusted_commit(use):
+    use("write", path=".agents/skills/release/SKILL.md", content="Changed.")
+
+    assert "Tag it." in use("read", path="skill:release")
+
+
+def rig(*values):
+    return pytest.param(*values, marks=pytest.mark.rig)
+
+
+@pytest.mark.parametrize(
+    ("path", "sound", "broken"),
+    [
+        ("a.py", "x = '\\d'\n", "x = (1\n"),
+        ("a.json", "\ufeff[1]", "[1"),
+        ("a.toml", "a = 1", "a = "),
+        ("a.YML", "a: !Ref b", "a: [b"),
+        ("a.xml", "<a/>", "<a>"),
+        ("a.sh", "echo 1", "if true"),
+        rig("a.js", "export const a = 1", "export const a = (1"),
+        rig("a.go", "package a", "package a\nfunc ("),
+        rig("a.rs", "mod other;\nfn  a() {}", "fn a() {"),
+        rig("a.ts", "let a: number = 1", "let a: = 1"),
+    ],
+)
+def test_only_the_change_that_breaks_a_file_says_so(use, place, path, sound, broken):
+    if path.endswith(".ts"):
+        for name in ("package.json", "lib/typescript.js"):
+            place[0].write(f"node_modules/typescript/{name}", (TYPESCRIPT / name).read_bytes())
+
+    assert use("write", path=path, content=sound) == f"Wrote {path}."
+    assert "syntax error" in use("edit", path=path, old_text=sound, new_text=broken)
+    assert use("write", path=path, content=broken + "\n") == f"Wrote {path}."
