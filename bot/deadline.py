@@ -22,8 +22,11 @@ class Deadline:
         """A deadline that is no later than this one, and can be cancelled on its own."""
         return Deadline(seconds, self)
 
+    def shorten(self, seconds: float) -> None:
+        self._at = min(self._at, time.monotonic() + seconds)
+
     def cancel(self) -> None:
-        self._at = -math.inf
+        self.shorten(0)
 
     @property
     def remaining(self) -> float:

@@ -1,5 +1,6 @@
 """The one exception tree. A message names the cause and, where there is one, the remedy."""
 
+import traceback
 from typing import Literal
 
 Limit = Literal["iterations", "time", "cost"]
@@ -39,3 +40,13 @@ class LimitReached(GreenpatchError):
 
 class Interrupted(KeyboardInterrupt):
     """A signal arrived. It stands outside the tree so that no library's `except Exception` swallows it."""
+
+
+def explain(error: BaseException) -> str:
+    """What to tell a person about anything that ended a run."""
+    if isinstance(error, GreenpatchError | Interrupted):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"The system refused an operation: {error}"
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"Greenpatch hit a fault of its own: {error!r} in {frame.name}, line {frame.lineno}."

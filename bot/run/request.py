@@ -34,3 +34,7 @@ class Request:
     """Paths that the change must leave alone."""
     spent_targets: tuple[str, ...] = ()
     """Files that a refactoring must not pick again."""
+
+    @property
+    def judged_against(self) -> str:
+        return self.merge or self.base

@@ -27,9 +27,11 @@ class Tool:
     """Raises `ValidationError` on wrong arguments."""
     parallel: bool = False
     """Whether neighbouring calls to it may run at the same time."""
+    acts: bool = True
+    """False for a tool that only talks to the harness, which needs no approval."""
 
 
-def tool(function: Callable[..., str | Output], *, parallel: bool = False) -> Tool:
+def tool(function: Callable[..., str | Output], *, parallel: bool = False, acts: bool = True) -> Tool:
     fields: dict[str, Any] = {
         name: (parameter.annotation, ... if parameter.default is parameter.empty else parameter.default)
         for name, parameter in inspect.signature(function).parameters.items()
@@ -48,7 +50,7 @@ def tool(function: Callable[..., str | Output], *, parallel: bool = False) -> To
         return Output(result) if isinstance(result, str) else result
 
     description = " ".join((function.__doc__ or "").split())
-    return Tool(ToolSpec(function.__name__, description, parameters), run, parallel)
+    return Tool(ToolSpec(function.__name__, description, parameters), run, parallel, acts)
 
 
 def _bare(field: Json) -> Json:

@@ -1,0 +1,123 @@
+"""What a model has before it: only ever appended to, and started afresh when it outgrows the window."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from bot.agent.budget import Budget
+from bot.agent.digest import digest
+from bot.agent.prompts import prompt, sections
+from bot.models.messages import Conversation, Prompt, Reply, ToolSpec, Usage
+from bot.models.model import ContextOverflow, Model
+from bot.trajectory.events import Emit, Event, Noticed, Prompted, Replied
+
+LONGEST_REPLY = 32_000
+LONGEST_DIGEST = 100_000
+HANDOFF_DIGEST = 6_000
+BYTES_A_TOKEN = 3
+"""A cautious guess, good for knowing when the window fills. Money is reserved at one token a byte."""
+FRAMING_BYTES = 60
+PREAMBLE_BYTES = 800
+"""Providers add text of their own to explain the tools."""
+IMAGE_BYTES = 5_000
+
+
+@dataclass(frozen=True)
+class Crew:
+    """What all the contexts of a run share."""
+
+    model_for: Callable[[str], Model]
+    """By the context's name."""
+    budget: Budget
+    emit: Emit
+
+
+class Context:
+    def __init__(
+        self,
+        crew: Crew,
+        name: str,
+        system: str,
+        tools: Sequence[ToolSpec] = (),
+        recap: Callable[[], str] = str,
+    ) -> None:
+        """`recap` is called at each fresh start, and gives the facts that must survive it exactly."""
+        self.name = name
+        self.crew = crew
+        self._model = crew.model_for(name)
+        self._window = self._model.window
+        self._recap = recap
+        self._summary = ""
+        self._begin(system, tuple(tools))
+
+    def ask(self, turn: Prompt) -> Reply:
+        if not self._conversation.turns:
+            self._opening = turn
+            return self._send(turn)
+        if turn.text:
+            self.record(Prompted(self.name, "user", turn.text))
+        expected = self._counted_tokens + (self._uncounted_bytes + _size(turn)) // BYTES_A_TOKEN
+        if expected + self._longest_reply <= self._window:
+            try:
+                return self._send(turn)
+            except ContextOverflow:
+                self._window = min(self._window, expected)
+        return self._send(self._start_afresh())
+
+    def record(self, event: Event) -> None:
+        self._events.append(event)
+        self.crew.emit(event)
+
+    def handoff(self, limit: int = HANDOFF_DIGEST) -> str:
+        """What another context needs to carry on from here."""
+        return sections(self._summary, digest(self._events, limit))
+
+    @property
+    def _longest_reply(self) -> int:
+        return min(LONGEST_REPLY, self._window // 4)
+
+    def _begin(self, system: str, tools: tuple[ToolSpec, ...]) -> None:
+        self._conversation = Conversation(system, tools)
+        self._events: list[Event] = []
+        self._counted_tokens = 0
+        self._uncounted_bytes = PREAMBLE_BYTES + len(json.dumps([system, *map(vars, tools)]))
+
+    def _send(self, turn: Prompt) -> Reply:
+        emit, turns = self.crew.emit, self._conversation.turns
+        if not turns:
+            emit(Prompted(self.name, "system", self._conversation.system))
+            emit(Prompted(self.name, "user", turn.text))
+        turns.append(turn)
+        self._uncounted_bytes += _size(turn)
+        most = Usage(self._counted_tokens + self._uncounted_bytes, self._longest_reply)
+        reply, cost = self.crew.budget.call(self._model, self._conversation, most, lambda s: emit(Noticed(s)))
+        turns.append(reply)
+        usage = reply.usage or Usage(0, 0)
+        if usage.input_tokens:
+            self._counted_tokens, self._uncounted_bytes = usage.input_tokens + usage.output_tokens, 0
+        else:
+            self._uncounted_bytes += _bytes(reply.text, reply.reasoning, *(c.arguments for c in reply.calls))
+        tokens = usage.input_tokens, usage.cache_read_tokens, usage.output_tokens
+        said = reply.text, reply.reasoning, reply.calls
+        self.record(Replied(self.name, self._model.name, *said, *tokens, cost))
+        return reply
+
+    def _start_afresh(self) -> Prompt:
+        """The summary comes from a digest, so it can be had even when the conversation no longer fits."""
+        self.crew.emit(Noticed("The context is full: starting afresh from a summary."))
+        room = min(LONGEST_DIGEST, self._window)
+        scribe = Context(self.crew, f"{self.name}/summary", prompt("summarise"))
+        summary = scribe.ask(Prompt(sections(self._opening.text, f"<steps>\n{self.handoff(room)}\n</steps>")))
+        self._summary = summary.text or self.handoff(room // 4)
+        latest = digest(self._events[-2:], room // 2)
+        self._begin(self._conversation.system, self._conversation.tools)
+        resumed = prompt("resume", summary=self._summary, latest=latest)
+        return Prompt(sections(self._opening.text, resumed, self._recap()), images=self._opening.images)
+
+
+def _size(turn: Prompt) -> int:
+    return _bytes(turn.text, *(result.text for result in turn.results)) + IMAGE_BYTES * len(turn.images)
+
+
+def _bytes(*texts: str) -> int:
+    return sum(len(text.encode(errors="replace")) + FRAMING_BYTES for text in texts)

@@ -1,0 +1,61 @@
+"""The entry point. It imports only the command that was asked for, which keeps start-up short."""
+
+import argparse
+import importlib
+import io
+import sys
+from typing import NoReturn
+
+from bot import __version__
+from bot.errors import InputError
+
+COMMANDS = {
+    "action": "Handle the GitHub event of this job.",
+    "fix": "Fix a described problem or an issue, and leave a branch.",
+    "refactor": "Improve code without changing what it does.",
+    "ask": "Answer a question about the repository.",
+    "plan": "Plan a change without making it.",
+    "continue": "Resume a run that stopped.",
+    "gate": "Judge HEAD against a base, without a model.",
+    "init": "Write the workflow and the configuration.",
+    "doctor": "Check key, permissions, sandbox and gate, without spending.",
+    "demo": "Replay a run on a bundled project. Needs no key.",
+    "replay": "Run a trajectory's model turns again, with real tools and a real gate.",
+    "show": "Show a run in the terminal, or as a page.",
+    "eval": "Measure the agent on a file of tasks.",
+}
+MODULES = {"continue": "resume", "eval": "evaluate"}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See `{self.prog} --help`.")
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    arguments = sys.argv[1:]
+    try:
+        sys.exit(_dispatch(arguments))
+    except (Exception, KeyboardInterrupt) as error:
+        from bot.cli.output import print_failure
+
+        sys.exit(print_failure(error, as_json="--json" in arguments))
+
+
+def _dispatch(arguments: list[str]) -> int:
+    parser = Parser(prog="greenpatch", description="Turns issues into pull requests, with evidence.")
+    parser.add_argument("--version", action="version", version=f"greenpatch {__version__}")
+    choices = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        options = choices.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if arguments[:1] == [name]:
+            command = importlib.import_module(f"bot.cli.{MODULES.get(name, name)}")
+            options.add_argument("--json", action="store_true", help="Print the result as one JSON object.")
+            options.set_defaults(execute=command.execute)
+            command.add_arguments(options)
+    parsed = parser.parse_args(arguments or ["--help"])
+    code: int = parsed.execute(parsed)
+    return code

@@ -1,0 +1,35 @@
+"""A job is data: its prompts, whether it may change files, and what the gate asks of it."""
+
+from dataclasses import dataclass
+
+from bot.gate.rules import Rules
+from bot.run.request import JobName
+from bot.settings import Settings
+
+
+@dataclass(frozen=True)
+class Job:
+    prompts: tuple[str, ...]
+    read_only: bool = False
+    keeps_behaviour: bool = False
+
+    def rules(self, settings: Settings, off_limits: tuple[str, ...] = ()) -> Rules:
+        return Rules(
+            needs_proof=not self.keeps_behaviour,
+            tests_frozen=self.keeps_behaviour,
+            max_changed_lines=settings.max_refactor_lines
+            if self.keeps_behaviour
+            else settings.max_changed_lines,
+            old_failures=settings.old_failures,
+            protected=settings.protected,
+            off_limits=off_limits,
+        )
+
+
+JOBS: dict[JobName, Job] = {
+    "fix": Job(("change", "fix")),
+    "revise": Job(("change", "revise")),
+    "refactor": Job(("change", "refactor"), keeps_behaviour=True),
+    "ask": Job(("ask",), read_only=True),
+    "plan": Job(("plan",), read_only=True),
+}

@@ -1,0 +1,81 @@
+"""Decides what happens when the model stops: back to work, or on to delivery."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from bot.agent.prompts import prompt, sections
+from bot.errors import SetupError
+from bot.gate.feedback import feedback
+from bot.gate.judgement import Judgement
+from bot.run.bench import Bench
+from bot.run.draft import Draft
+from bot.run.proposal import broken
+from bot.run.second_look import SecondLook
+from bot.trajectory.events import Phase
+
+
+class Referee:
+    def __init__(self, bench: Bench, draft: Draft, look: SecondLook | None, unanswered: Callable[[], str]):
+        self._bench, self._draft, self._look, self._unanswered = bench, draft, look, unanswered
+        self._said: set[object] = set()
+
+    def on_done(self, summary: str) -> str | None:
+        """Each objection goes back once, and so does each failing tree: stopping on it again is final."""
+        objection = self._objection(summary)
+        if (threads := self._unanswered()) and self._first_time("threads"):
+            objection = sections(objection, prompt("unanswered", threads=threads))
+        if objection:
+            self._bench.session.events(Phase("agent"))
+        return objection
+
+    def check(self) -> str:
+        """Run the gate on your change now, and go on working. It runs anyway when you finish."""
+        judgement = self.judge()
+        self._bench.session.events(Phase("agent"))
+        return sections(feedback(judgement) if judgement else "Nothing has changed.", self._left_behind())
+
+    def judge(self) -> Judgement | None:
+        """The verdict on the copy as it is now, or None if nothing has changed."""
+        self._draft.save()
+        if not self._draft.changed:
+            return None
+        self.insist_on_baseline(wait=True)
+        self._draft.judgement = self._bench.judge(self._draft.tree)
+        self._add_second_look()
+        return self._draft.judgement
+
+    def insist_on_baseline(self, *, wait: bool = False) -> None:
+        if reason := self._bench.gate.broken(self._bench.deadline.remaining if wait else 0):
+            raise SetupError(broken(reason))
+
+    def _objection(self, summary: str) -> str | None:
+        judgement = self.judge()
+        if judgement is None:
+            return self._left_behind()
+        questions = [each for each in judgement.findings if each.weight == "question"]
+        new_questions = [each for each in questions if self._first_time((each.kind, each.subject))]
+        if judgement.verdict == "fail" and not self._first_time(judgement.tree):
+            return None
+        if judgement.verdict == "fail" or new_questions:
+            return sections(feedback(judgement), self._left_behind())
+        if self._look:
+            diff = self._bench.repository.diff(self._bench.base, judgement.tree)
+            self._look.read(judgement.tree, diff, summary)
+            self._add_second_look()
+            if self._look.findings and self._first_time("second look"):
+                return prompt("flagged", findings="\n".join(f"- {f.detail}" for f in self._look.findings))
+        return None
+
+    def _add_second_look(self) -> None:
+        if self._look and self._draft.judgement:
+            measured = self._bench.gate.judge(self._draft.judgement.tree)
+            self._draft.judgement = replace(measured, findings=(*measured.findings, *self._look.findings))
+
+    def _left_behind(self) -> str | None:
+        ignored = self._draft.ignored
+        return prompt("ignored", paths=", ".join(ignored)) if ignored and self._first_time(ignored) else None
+
+    def _first_time(self, topic: object) -> bool:
+        new = topic not in self._said
+        self._said.add(topic)
+        return new

@@ -1,0 +1,170 @@
+"""The part of a run between set-up and delivery."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+
+from bot.agent.context import Context, Crew
+from bot.agent.loop import Stop, converse
+from bot.agent.policy import Policy, model_judge
+from bot.agent.prompts import prompt, sections
+from bot.agent.rules import parse_rules
+from bot.agent.steering import Steering
+from bot.agent.team import Team
+from bot.agent.tools.control import answer_tool, hand_over_tool, todo_tool
+from bot.agent.tools.outside import outside_tools
+from bot.agent.tools.tool import Tool, tool
+from bot.errors import LimitReached
+from bot.gate.feedback import feedback
+from bot.models.messages import Prompt
+from bot.run.bench import Bench, commands_at
+from bot.run.briefing import first_message, system_prompt
+from bot.run.casting import ATTEMPT
+from bot.run.draft import Draft
+from bot.run.install import install_tool
+from bot.run.jobs import JOBS
+from bot.run.outcome import Ending, Outcome
+from bot.run.proposal import settle_commands
+from bot.run.record import save_patch
+from bot.run.referee import Referee
+from bot.run.request import Request
+from bot.run.second_look import SecondLook
+from bot.run.targets import COMMITS_READ, pick_target, sizes_before_and_after
+from bot.trajectory.events import MAIN, Phase, Planned
+from bot.workspace.sandbox.base import REPO
+
+ENDINGS: dict[str, Ending] = {"done": "done", "handed_over": "needs_human", "stuck": "gate_failed"}
+
+
+class Work(ExitStack):
+    """Whatever interrupts `do`, `complete` can still say how far it got."""
+
+    def __init__(self, bench: Bench, crew: Crew, request: Request, draft: Draft) -> None:
+        super().__init__()
+        self._bench, self._request, self._draft = bench, request, draft
+        self._session, self._repository = bench.session, bench.repository
+        self._job, settings = JOBS[request.job], bench.session.settings
+        judge = model_judge(crew, request.task) if settings.approval_model else None
+        root = str(bench.workspace.sandbox.root / REPO)
+        policy = Policy(root, parse_rules(settings), request.approved, self._session.confirm, judge)
+        self._team = Team(crew, bench.workspace, Steering(self._repository, request.trusted), policy)
+        self._context: Context | None = None
+        self._look: SecondLook | None = None
+        self._target: str | None = None
+        self._answers: dict[str, str] = {}
+        self._todo = ""
+
+    def do(self) -> Outcome:
+        bench, request = self._bench, self._request
+        if self._job.read_only:
+            bench.set_up(request.trusted)
+            self._draft.lay_over(bench.workspace, self._draft.start)
+            commands = commands_at(self._repository, request.trusted, self._session.settings)
+            opening = first_message(request, self._repository, self._draft, commands)
+            stop = self._converse(MAIN, opening, self._common_tools(), None)
+            return Outcome(ENDINGS[stop.reason], stop.text)
+        settle_commands(bench, self._team, request.trusted)
+        if not request.task and not self._pick_target():
+            return Outcome("no_change", "No file is large or untidy enough to be worth refactoring.")
+        self._draft.lay_over(bench.workspace, self._draft.start)
+        self.enter_context(self._draft.saved_as_it_grows())
+        return self._attempts(first_message(self._request, self._repository, self._draft, bench.commands))
+
+    def complete(self, outcome: Outcome) -> Outcome:
+        notes, workspace = [], self._bench.workspace
+        if self._look and outcome.publishable:
+            notes.append(self._look.disclosure(self._draft.tree))
+        if self._job.keeps_behaviour and outcome.change:
+            notes.append(sizes_before_and_after(self._repository, outcome.change))
+        if self._draft.ignored:
+            notes.append(f"New files that git ignores were left out: {', '.join(self._draft.ignored)}.")
+        if workspace.refused_hosts:
+            notes.append(f"The sandbox refused connections to: {', '.join(workspace.refused_hosts)}.")
+        return replace(
+            outcome,
+            progress=self._progress(),
+            pending=self._team.policy.pending if outcome.ending == "needs_human" else None,
+            answers=self._answers,
+            target=self._target,
+            notes=tuple(filter(None, notes)),
+        )
+
+    def _attempts(self, opening: str) -> Outcome:
+        tools = self._common_tools()
+        outcome = self._attempt(MAIN, opening, tools)
+        for number in range(2, self._session.settings.attempts + 1):
+            if outcome.ending != "gate_failed":
+                break
+            patch = self._repository.patch(self._request.head, self._draft.tree)
+            save_patch(self._session, patch, f"{ATTEMPT}-{number - 1}.patch")
+            failures = feedback(self._draft.judgement) if self._draft.judgement else None
+            opening = sections(opening, prompt("retry", what=sections(self._progress(), failures)))
+            self._draft.judgement, self._todo = None, ""
+            with self._draft.set_aside(self._bench.workspace):
+                self._team.copy.reset()
+            self._draft.lay_over(self._bench.workspace, self._draft.start)
+            outcome = self._attempt(f"{ATTEMPT}-{number}", opening, tools)
+        return outcome
+
+    def _attempt(self, name: str, opening: str, tools: list[Tool]) -> Outcome:
+        if self._session.settings.second_look:
+            self._look = self._look or SecondLook(self._team, self._request.task)
+        referee = Referee(self._bench, self._draft, self._look, self._unanswered)
+        tools = [*tools, tool(referee.check, acts=False), todo_tool(self._plan)]
+        if any(command.kind == "setup" for command in self._bench.commands):
+            tools.append(install_tool(self._bench, self._draft, self._team.policy, self._request.trusted))
+        try:
+            stop = self._converse(name, opening, tools, referee)
+        except LimitReached:
+            referee.judge()  # a change that passes is still delivered
+            raise
+        if stop.reason != "done":
+            return Outcome(ENDINGS[stop.reason], stop.text)
+        if not self._draft.changed:
+            return Outcome("no_change", stop.text)
+        failed = self._draft.judgement is None or self._draft.judgement.verdict == "fail"
+        return Outcome("gate_failed" if failed else "done", stop.text)
+
+    def _converse(self, name: str, opening: str, tools: list[Tool], referee: Referee | None) -> Stop:
+        self._session.events(Phase("agent"))
+        system = system_prompt(self._request, self._session.settings, self._team.steering)
+        self._context, toolbox = self._team.agent(
+            name, system, tools, read_only=not referee, recap=self._recap
+        )
+        first = Prompt(opening, images=self._request.images)
+        if referee:
+            return converse(self._context, toolbox, first, referee.on_done, referee.insist_on_baseline)
+        return converse(self._context, toolbox, first)
+
+    def _common_tools(self) -> list[Tool]:
+        session, team, threads = self._session, self._team, self._request.threads
+        deadline = team.crew.budget.deadline
+        outside = outside_tools(
+            session.settings, session.scratch, deadline, session.redactor, session.events, team.copy.save
+        )
+        answering = [answer_tool(threads, self._answers)] if threads else []
+        return [hand_over_tool(), team.delegate_tool(), *answering, *self.enter_context(outside)]
+
+    def _pick_target(self) -> bool:
+        request, repository = self._request, self._repository
+        sizes, churn = repository.files(request.head), repository.churn(request.head, COMMITS_READ)
+        lint = self._bench.gate.baseline().lint_by_file
+        if target := pick_target(sizes, churn, lint, {*request.off_limits, *request.spent_targets}):
+            self._target = target.path
+            self._request = replace(request, task=prompt("target", **vars(target)))
+        return target is not None
+
+    def _plan(self, todo: str) -> None:
+        self._todo = todo
+        self._session.events(Planned(todo))
+
+    def _progress(self) -> str:
+        return sections(self._context.handoff(), self._todo) if self._context else ""
+
+    def _unanswered(self) -> str:
+        return ", ".join(thread for thread in self._request.threads if thread not in self._answers)
+
+    def _recap(self) -> str:
+        self._draft.save()
+        files = self._repository.changes(self._request.head, self._draft.tree)[:50]
+        changed = ", ".join(f"{file.path} (+{file.added} -{file.removed})" for file in files)
+        return sections(changed and f"Changed so far: {changed}", self._todo and f"To-do list:\n{self._todo}")
