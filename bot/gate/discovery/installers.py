@@ -16,7 +16,6 @@ from bot.gate.discovery.requirements import (
     needed,
     packaging,
 )
-from bot.gate.discovery.shell import is_known
 
 NEW_ENVIRONMENT = "python3 -m venv ~/.venv"
 PIP = "python -m pip install"
@@ -41,12 +40,10 @@ def setup(project: Project, checks: Sequence[Command]) -> Iterator[Command]:
     words = make.programs(project, checks)
     environment = tox.default(project)
     tools = [tool for tool in TOOLS if tool in words]
-    deps = tuple(word for dep in environment.deps if is_known(dep) for word in _arguments(dep))
-    of_tox = [Bundle("list", "test", environment.source, deps)] if deps else []
-    chosen = needed(of_tox + bundles(project), environment.bundles, tools)
-    loose = _undeclared(
-        project, chosen, [*tools, *(name for option, name in PLUGINS.items() if {"pytest", option} <= words)]
-    )
+    chosen = needed(bundles(project), environment.bundles, tools)
+    plugins = [name for option, name in PLUGINS.items() if {"pytest", option} <= words]
+    loose = [name for name in tools + plugins if not any(bundle.declares(name) for bundle in chosen)]
+    loose += build_requirements(project) if native_build(project) else []
     poetry = table(project.toml("pyproject.toml"), "tool", "poetry")
     if project.has("uv.lock") or ("uv" in words and project.has("pyproject.toml")):
         yield from _uv(project, chosen, loose)
@@ -62,14 +59,6 @@ def setup(project: Project, checks: Sequence[Command]) -> Iterator[Command]:
         if re.fullmatch(r"tox(?: [\w=,. -]*)?", check.line):
             yield install_tool("tox", environment.source)
             yield Command("setup", f"{check.line.partition(' -- ')[0]} --notest", environment.source)
-
-
-def _undeclared(project: Project, chosen: list[Bundle], tools: list[str]) -> list[str]:
-    """What the checks need beyond the bundles, in the version that tox asks for."""
-    pins = [dep for environment in tox.checking(project) for dep in environment.deps if is_known(dep)]
-    missing = [tool for tool in tools if not any(bundle.declares(tool) for bundle in chosen)]
-    found = [next((pin for pin in pins if re.match(rf"{tool} *[=<~]", pin)), tool) for tool in missing]
-    return found + (build_requirements(project) if native_build(project) else [])
 
 
 def _install(installer: str, requirements: Sequence[str], source: str) -> Iterator[Command]:
@@ -124,11 +113,6 @@ def _pip(project: Project, chosen: list[Bundle]) -> Iterator[Command]:
     else:
         dependencies = table(project.toml("pyproject.toml"), "project").get("dependencies")
         yield from _install(PIP, texts(dependencies), "pyproject.toml")
-
-
-def _arguments(dep: str) -> list[str]:
-    option = re.fullmatch(r"(-[rce]|--[\w-]+)[ =]*(.*)", dep)
-    return list(filter(None, option.groups())) if option else [dep]
 
 
 def _bare(

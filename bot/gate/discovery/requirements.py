@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bot.gate.commands import Command
-from bot.gate.discovery import habits
+from bot.gate.discovery import habits, tox
 from bot.gate.discovery.project import Project, table, texts
 
 TOOLS = ("pytest", "coverage", "ruff", "flake8", "black", "isort", "pylint", "mypy", "ty")
@@ -40,7 +40,7 @@ def needed(declared: list[Bundle], named: Collection[str], tools: Collection[str
     for tool in tools:
         offers = [bundle for bundle in declared if bundle.declares(tool)]
         if offers and not any(bundle in chosen for bundle in offers):
-            chosen.append(min(offers, key=lambda bundle: (bundle.form == "list", len(bundle.requirements))))
+            chosen.append(min(offers, key=lambda bundle: (bundle.name == "ci", len(bundle.requirements))))
     return chosen
 
 
@@ -63,7 +63,12 @@ def bundles(project: Project) -> list[Bundle]:
     for path in project.matching(FILES):
         name = re.sub(r"requirements|\.txt$", "", path).strip("/_.-")
         found.append(Bundle("file", name, path, tuple(texts(project.text(path)))))
-    return [*found, *_in_setup_py(project.text("setup.py")), *_in_ci(project)]
+    return [*_in_tox(project), *found, *_in_setup_py(project.text("setup.py")), *_in_ci(project)]
+
+
+def _in_tox(project: Project) -> Iterator[Bundle]:
+    for name, environments in {"test": [tox.default(project)], "lint": tox.checking(project)}.items():
+        yield from (Bundle("list", name, found.source, found.deps) for found in environments if found.deps)
 
 
 def _in_ci(project: Project) -> Iterator[Bundle]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from bot.gate.discovery.project import Project, Table, items, table, texts
-from bot.gate.discovery.shell import Call, calls_in
+from bot.gate.discovery.shell import Call, calls_in, is_known
 
 CONDITION = re.compile(r"([\w!{},.-]+): +(.*)")
 CHECKING = re.compile(r"lint|style|typ|mypy|flake8|ruff|black|pep8|format|check|pre-commit")
@@ -16,9 +16,10 @@ CHECKING = re.compile(r"lint|style|typ|mypy|flake8|ruff|black|pep8|format|check|
 @dataclass(frozen=True)
 class Environment:
     source: str
-    calls: tuple[Call, ...] = ()
-    deps: tuple[str, ...] = ()
-    bundles: tuple[str, ...] = ()
+    calls: tuple[Call, ...]
+    deps: tuple[str, ...]
+    """As arguments of `pip install`."""
+    bundles: tuple[str, ...]
     """The names of extras and dependency groups."""
 
 
@@ -55,7 +56,13 @@ def _environment(project: Project, source: str, section: Table) -> Environment:
     listed = [shlex.join(texts(words)) for words in items(section.get("commands"))]
     script = "\n".join([_substitute(project, line) for line in listed] or lines("commands"))
     names = re.findall(r"[\w.-]+", " ".join(lines("extras") + lines("dependency_groups")))
-    return Environment(source, tuple(calls_in(script, source, variables)), tuple(lines("deps")), tuple(names))
+    deps = [word for dep in lines("deps") if is_known(dep) for word in _arguments(dep)]
+    return Environment(source, tuple(calls_in(script, source, variables)), tuple(deps), tuple(names))
+
+
+def _arguments(dep: str) -> list[str]:
+    option = re.fullmatch(r"(-[rce]|--[\w-]+)[ =]*(.*)", dep)
+    return list(filter(None, option.groups())) if option else [dep]
 
 
 def _unconditional(value: object) -> Iterator[str]:

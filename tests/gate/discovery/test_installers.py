@@ -41,15 +41,18 @@ deps =
     django42: Django<5
 commands = pytest --cov
 [testenv:style]
-deps = flake8==7.0.0
+deps =
+    flake8==7.0.0
+    flake8-bugbear
 commands = flake8 calc
 """
     files = CALC | {"tox.ini": tox, "setup.cfg": "[options.extras_require]\nyaml = pyyaml\n"}
     assert find(files).setup == [
         VENV,
         f"{PIP} -r tools.txt 'pytest>=8'",
+        f"{PIP} flake8==7.0.0 flake8-bugbear",
         f"{PIP} -e '.[yaml]'",
-        f"{PIP} flake8==7.0.0 pytest-cov",
+        f"{PIP} pytest-cov",
     ]
 
 
