@@ -5,7 +5,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bot import settings
-from bot.cli.output import print_json, print_outcome
+from bot.cli.output import print_outcome
+from bot.cli.progress import json_text
 from bot.errors import InputError
 from bot.report.pages import saved_patch, write_html
 from bot.report.terminal import terminal_text, timeline_text
@@ -36,7 +37,7 @@ def execute(args: Namespace) -> int:
     if args.json and outcome:
         print_outcome(outcome, record / TRAJECTORY)
     elif args.json:
-        print_json({"outcome": None, "trajectory": str(path)})
+        print(json_text({"outcome": None, "trajectory": str(path)}))
     elif args.html:
         print(f"Wrote {args.html}")
     else:
