@@ -3,7 +3,7 @@
 import os
 import stat
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import asdict, dataclass, field
 from enum import Enum
@@ -111,8 +111,8 @@ class Sandbox(ABC):
         """Where the side is on the host, for as long as it is held. Do not call `run` meanwhile."""
         return nullcontext(side)
 
-    def adopt(self, folder: Path, names: Iterable[str]) -> None:  # noqa: B027
-        """Make files that the harness wrote under `folder` the commands' own, where they are another user."""
+    def adopt(self, side: Path, *_: object) -> None:  # noqa: B027
+        """Where commands are another user, give it a new side. Otherwise the side's first command does."""
 
     def close(self) -> None:
         self._pool.close()

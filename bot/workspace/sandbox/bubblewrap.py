@@ -26,18 +26,20 @@ ISOLATION = (  # all in bubblewrap 0.6, which Ubuntu 22.04 has
     *("--unshare-all", "--unshare-user", "--uid", USER, "--gid", USER, "--cap-drop", "ALL", "--as-pid-1"),
     *("--proc", "/proc", "--dev", "/dev"),
 )
+SEALED = (Path("/proc"), Path("/dev"), Path("/"))
+"""Made read-only last. Root needs no capability to write the kernel's settings in `/proc/sys`."""
 
 
 @dataclass(frozen=True)
-class View:
-    """What a warden has mounted. It is of no use once the side has been made anew."""
+class Mounted:
+    """What a warden sees. That is of no use once the side has been made anew."""
 
     side: Path
     access: Access
     identity: tuple[int, ...]
 
     def replaces(self, other: object) -> bool:
-        return isinstance(other, View) and other.side == self.side and other.identity != self.identity
+        return isinstance(other, Mounted) and other.side == self.side and other.identity != self.identity
 
 
 class Bubblewrap(Sandbox):
@@ -55,13 +57,13 @@ class Bubblewrap(Sandbox):
     @contextmanager
     def _enter(self, side: Path, access: Access, deadline: Deadline, log: BinaryIO) -> Iterator[Cell]:
         inodes = [part.st_ino for part in prepare(side)]
-        view = View(side, access, (*inodes, *_prepare_tmp(side, self.readable)))
-        self._pool.retire(view.replaces)
-        with self._pool.lend(view, lambda: self._start(side, access)) as warden:
+        mounted = Mounted(side, access, (*inodes, *_prepare_tmp(side, self.readable)))
+        self._pool.retire(mounted.replaces)
+        with self._pool.lend(mounted, lambda: self._start(side, access)) as warden:
             proxy = self._network.variables(warden.listeners[-1]) if warden.listeners else {}
             yield Cell(warden, proxy, seccomp.program(unix=True, internet=True))
         if access is Access.SETUP:
-            self._pool.retire(lambda old: old == view)
+            self._pool.retire(lambda old: old == mounted)
             prepare(side)
 
     def _start(self, side: Path, access: Access) -> Warden:
@@ -93,7 +95,7 @@ class Bubblewrap(Sandbox):
             merged = path.parent == Path("/") and path.is_symlink() and path.resolve().is_relative_to("/usr")
             yield ("--symlink", path.readlink(), path) if merged else ("--ro-bind-try", path, path)
         yield "--ro-bind", SOURCE, WARDEN_PARENT / SOURCE.name
-        yield from (("--remount-ro", path) for path in (*covers, Path("/dev"), Path("/")))
+        yield from (("--remount-ro", path) for path in (*covers, *SEALED))
 
 
 def _prepare_tmp(side: Path, shown: Sequence[Path]) -> list[int]:

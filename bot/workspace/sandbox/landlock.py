@@ -1,9 +1,9 @@
 """The sandbox that needs no namespaces: Landlock, seccomp and, for root, an unprivileged user."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from bot.errors import SandboxError
 from bot.settings import Settings
@@ -42,18 +42,15 @@ class Landlock(Staged):
             self._ports.append(listener.getsockname()[1])
             self._proxy = self._network.variables(listener)
 
-    def adopt(self, folder: Path, names: Iterable[str]) -> None:
-        if self._user is not None:
-            for name in names:
-                _give_path(folder, PurePosixPath(name), self._user)
+    def adopt(self, side: Path, *_: object) -> None:
+        for part in (side / name for name in Access.NORMAL.writable):
+            if self._user is not None and part.stat().st_uid != self._user:
+                _give_tree(part, self._user)
 
     @contextmanager
     def _confine(self, warden: Warden, access: Access) -> Iterator[Cell]:
+        self.adopt(self._stage)
         parts = {self._stage / name: name in access.writable for name in PARTS}
-        if self._user is not None:
-            for part in parts:
-                if parts[part] and part.stat().st_uid != self._user:
-                    _give_tree(part, self._user)
         rights = dict.fromkeys(self._shown(access), ruleset.READ) | SYSTEM_RIGHTS
         rights |= {part: ruleset.EVERYTHING if writable else ruleset.READ for part, writable in parts.items()}
         setup = access is Access.SETUP
@@ -70,16 +67,3 @@ def _give_tree(top: Path, user: int) -> None:
             with suppress(FileNotFoundError):
                 os.chown(name, user, user, dir_fd=descriptor, follow_symlinks=False)
     os.chown(top, user, user)
-
-
-def _give_path(folder: Path, name: PurePosixPath, user: int) -> None:
-    """Give away each step of the path, following no link: a running command could swap one in."""
-    with ExitStack() as opened, suppress(FileNotFoundError, NotADirectoryError):
-        descriptor = os.open(folder, os.O_PATH)
-        opened.callback(os.close, descriptor)
-        for step in name.parts:
-            if step in ("/", ".."):
-                raise SandboxError(f"{name} is not inside the copy.")
-            os.chown(step, user, user, dir_fd=descriptor, follow_symlinks=False)
-            descriptor = os.open(step, os.O_PATH | os.O_NOFOLLOW, dir_fd=descriptor)
-            opened.callback(os.close, descriptor)

@@ -21,6 +21,8 @@ SOURCE = Path(__file__).with_name("warden")
 PYTHON = os.path.realpath(sys.executable)
 START_S, STOP_S = 30, 3
 MAX_LISTENERS = 250
+FIRST_TO_GO = ("/bin/sh", "-c", 'echo 1000 > /proc/self/oom_score_adj; exec "$@"', "sh")
+"""Commands inherit this score, so a machine that runs out of memory kills one of them and not the harness."""
 
 
 def warden_command(parent: Path, ports: Sequence[int] = ()) -> list[str]:
@@ -36,7 +38,7 @@ class Warden:
         self.listeners: list[socket.socket] = []
         with theirs:
             self._process = subprocess.Popen(
-                command,
+                [*FIRST_TO_GO, *command],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
@@ -104,8 +106,9 @@ class Warden:
 
     def close(self) -> None:
         with ExitStack() as closing:
-            for resource in (self._process, self._socket, *self.listeners):
-                closing.enter_context(resource)
+            closing.enter_context(self._process)
+            for connection in (self._socket, *self.listeners):
+                closing.enter_context(connection)
             self.stop()
             for listener in self.listeners:
                 listener.shutdown(socket.SHUT_RDWR)  # wakes the thread that accepts on it

@@ -94,15 +94,15 @@ def test_locks_between_processes_work(box):
 
 
 REAL = {
-    "node": "echo 'console.log(6 * 7)' > a.js && npm init -y >/dev/null && npm exec -c 'node a.js'",
+    "node": "echo 'console.log(6 * 7)' > a.js && npm init -y && npm exec -c 'node a.js'",
     "rust": """cargo init -q --vcs none --name a && git init -q && echo 'fn main() {}' > build.rs
         echo 'fn main() { print!("{}", 6 * 7) }' > src/main.rs && git add . && cargo run -q""",
     "go": "go mod init a; echo 'package main; func main() { print(6 * 7) }' > a.go && go run .",
     "c": "echo 'int main() { return 6 * 7; }' > a.c && cc a.c && ./a.out || echo $?",
     "java": """mvn -v && echo 'class A { public static void main(String[] a) throws Exception {
         java.io.File.createTempFile("temp", null);
-        System.out.print(System.getProperty("user.home").equals(System.getenv("HOME")) ? 42 : 0); } }' > A.java
-        java A.java""",
+        System.out.print(System.getProperty("user.home").equals(System.getenv("HOME")) ? 42 : 0);
+        } }' > A.java && java A.java""",
 }
 
 

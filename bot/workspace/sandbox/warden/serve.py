@@ -45,7 +45,6 @@ def main() -> None:
     signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
     signal.signal(signal.SIGCHLD, lambda *_: None)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # a namespace's first process gets only signals it handles
-    _yield_memory_first()
     kernel.prctl(kernel.PR_SET_DUMPABLE, 0)
     listeners = [socket.create_server(("127.0.0.1", int(port))) for port in sys.argv[1:]]
     socket.send_fds(harness, [b"ready"], [listener.fileno() for listener in listeners])
@@ -56,13 +55,6 @@ def main() -> None:
         harness.send(_run(Request(message, descriptors), harness, child_ended).encode())
         for descriptor in descriptors:
             os.close(descriptor)
-
-
-def _yield_memory_first() -> None:
-    """Commands inherit this, so a machine out of memory kills the largest of them and not the harness."""
-    score = os.open("/proc/self/oom_score_adj", os.O_WRONLY)
-    os.write(score, b"1000")
-    os.close(score)
 
 
 def _run(request: Request, harness: socket.socket, child_ended: int) -> str:

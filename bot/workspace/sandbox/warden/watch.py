@@ -21,8 +21,8 @@ class Watch:
         self._folder, self._log = folder, log
         self._memory, self._tasks, self._output = memory, tasks, output
         self._printed = 0
-        self._free = self._free_now()
-        self._disk = min(disk, max(self._free - DISK_RESERVE, min(DISK_MINIMUM, self._free // 2)))
+        self._most_free = free = self._free_now()
+        self._disk = min(disk, max(free - DISK_RESERVE, min(DISK_MINIMUM, free // 2)))
 
     def set_backstops(self) -> None:
         """In the command's process: have the kernel stop what would be too quick for the next `check`."""
@@ -53,7 +53,9 @@ class Watch:
             raise Runaway(f"it used more than {_size(self._memory)} of memory")
 
     def check_disk(self) -> None:
-        if self._free - self._free_now() > self._disk:
+        free = self._free_now()
+        self._most_free = max(self._most_free, free)
+        if self._most_free - free > self._disk:
             raise Runaway(f"more than {_size(self._disk)} of disk filled up while it ran")
 
     def _free_now(self) -> int:
