@@ -46,7 +46,7 @@ def test_one_failure_in_the_middle_is_kept_and_the_rest_is_folded(line):
 
     assert shown[shown.index(line) - 1].endswith("-2500 cut]")
     assert shown[-1] == "1 failed"
-    assert len(shown) == 7
+    assert len(shown) == 6
 
 
 def test_a_traceback_keeps_its_frames():

@@ -28,6 +28,15 @@ def _python(data: bytes) -> None:
             raise ValueError(f"line {error.lineno}: {error.msg} (as Python {version} reads it)") from error
 
 
+def _json(data: bytes) -> None:
+    try:
+        json.loads(data)
+    except json.JSONDecodeError as error:
+        raise ValueError(
+            f"line {error.lineno}: {error.msg} (in strict JSON, which has no comments)"
+        ) from error
+
+
 def _yaml(data: bytes) -> None:
     import yaml
 
@@ -40,7 +49,7 @@ def _yaml(data: bytes) -> None:
 PARSERS: dict[str, Callable[[bytes], object]] = {
     ".py": _python,
     ".pyi": _python,
-    ".json": json.loads,
+    ".json": _json,
     ".toml": lambda data: tomllib.loads(readable(data)),
     ".yaml": _yaml,
     ".yml": _yaml,

@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from bot.agent.tools.mcp.catalogue import Entry, search
 from bot.agent.tools.mcp.config import load_servers
 from bot.agent.tools.outside import outside_tools
 from bot.deadline import Deadline
-from bot.errors import InputError, LimitReached
+from bot.errors import InputError, Interrupted, LimitReached
 from bot.redaction import Redactor
 from bot.settings import Settings
 
@@ -79,6 +80,20 @@ def test_a_hanging_server_does_not_outlast_the_deadline(connect, server):
         threading.Timer(0.3, deadline.cancel).start()
         with pytest.raises(LimitReached):
             mcp("call", name="slow.hang")
+
+
+def test_a_signal_does_not_wait_for_a_server_to_start(connect):
+    def interrupt(*_):
+        raise Interrupted
+
+    deadline = Deadline(30)
+    previous = signal.signal(signal.SIGALRM, interrupt)
+    signal.alarm(1)
+    with pytest.raises(Interrupted), connect({"slow": {"command": "sleep", "args": [600]}}, deadline) as mcp:
+        mcp("find")
+    signal.signal(signal.SIGALRM, previous)
+
+    assert not deadline.expired
 
 
 def test_an_http_server_gets_its_headers_and_may_go_away(connect):

@@ -84,8 +84,10 @@ class McpTools:
                 problems.append(str(error))
                 return []
 
-        with ThreadPoolExecutor() as pool:
-            entries = [entry for found in pool.map(catalogue, self._servers) for entry in found]
+        pool = ThreadPoolExecutor()
+        catalogues = pool.map(catalogue, self._servers)
+        pool.shutdown(wait=False)  # a signal must not wait for a server
+        entries = [entry for found in catalogues for entry in found]
         return Output("\n".join([search(entries, query), *sorted(problems)]).strip(), not entries)
 
     def _answer(self, ask: Callable[[], Output], private: bool) -> Output:
