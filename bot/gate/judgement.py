@@ -1,7 +1,8 @@
 """What the gate measured on one tree, and the verdict that follows from it."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 from bot.gate.commands import Kind
 
@@ -64,3 +65,6 @@ class Judgement:
         if "fail" in weights:
             return "fail"
         return "review" if weights - {"note"} else "pass"
+
+    def adding(self, findings: Iterable[Finding]) -> Self:
+        return replace(self, findings=(*self.findings, *findings))

@@ -1,0 +1,77 @@
+"""What the checks show on the base, before any change."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bot.deadline import Deadline
+from bot.gate.bench import Bench
+from bot.gate.commands import Command
+from bot.gate.compare import cannot_start, recovered
+from bot.gate.judgement import Check
+from bot.gate.results import Result, Results
+
+TIME_SHARE = 1 / 3
+"""Of the time left, for one command: the bug may be an endless loop, and the fix must still be judged."""
+
+
+@dataclass(frozen=True)
+class Baseline:
+    results: Results
+
+    @property
+    def checks(self) -> tuple[Check, ...]:
+        return tuple(
+            Check(
+                c.kind,
+                c.line,
+                c.source,
+                "passed" if r.passed else "failed",
+                r.counts,
+                r.counts,
+                r.seconds,
+                r.log,
+            )
+            for c, r in self.results.items()
+        )
+
+    @property
+    def broken(self) -> str | None:
+        """Why no test can run on the base. Having none yet is no such reason."""
+        tests = [result for result in self.results.values() if result.command.kind == "test"]
+        if not tests or not all(map(_cannot_test, tests)):
+            return None
+        builds = [r for r in self.results.values() if r.command.kind == "build" and not r.passed]
+        cause = (builds or tests)[0]
+        return f"No test runs on the base: `{cause.command.line}` exits with {cause.status}.\n{cause.tail}"
+
+    @property
+    def lint_by_file(self) -> Counter[str]:
+        linters = [result for result in self.results.values() if result.command.kind == "lint"]
+        return Counter(case.file for result in linters for case in result.failures)
+
+
+def measure_baseline(bench: Bench, base: str, commands: Sequence[Command], deadline: Deadline) -> Baseline:
+    bench.show(base)
+    return Baseline({command: _measure(bench, command, deadline) for command in commands})
+
+
+def _cannot_test(result: Result) -> bool:
+    stopped = result.status is not None and (result.unfinished or bool(result.failures))
+    return cannot_start(result) or (result.idle and stopped)
+
+
+def _measure(bench: Bench, command: Command, deadline: Deadline) -> Result:
+    limit = deadline.remaining * TIME_SHARE
+    result = bench.check(command, deadline, limit)
+    if command.kind != "test" or result.passed or result.status is None:
+        return result
+    if result.failures:
+        return replace(result, flaky=recovered(result, bench.run(command, deadline, limit, result.failures)))
+    # No test explains the failure, so the probes may. Only the base decides that: a change could feign it.
+    bench.plain.add(command)
+    plain = bench.check(command, deadline, limit)
+    if plain.passed and result.status != 0:
+        return plain
+    bench.plain.remove(command)
+    return result

@@ -1,0 +1,109 @@
+"""Runs commands in the gate's copy and reads what they leave. It measures, and judges nothing."""
+
+import math
+import os
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.deadline import Deadline
+from bot.errors import SandboxError
+from bot.gate import lint, runners
+from bot.gate.commands import Command
+from bot.gate.results import Case, Report, Result
+from bot.gate.runners.runner import Output
+from bot.workspace.repository import Repository
+from bot.workspace.workspace import Copy, Ran
+
+MAX_READ_BYTES = 64_000_000
+TAIL_LINES = 15
+TAIL_CHARACTERS = 1200
+_COLOUR = re.compile(r"\x1b(?:\[[\d;?]*[A-Za-z]|\(B|\]8;[^\x1b\x07]*(?:\x1b\\|\x07))|\r")
+
+
+class Bench:
+    def __init__(self, repository: Repository, copy: Copy) -> None:
+        self.plain: set[Command] = set()
+        """The test commands to run without probes."""
+        self._repository = repository
+        self._copy = copy
+        self._tree = ""
+
+    def show(self, tree: str) -> None:
+        """Whatever earlier runs left is dropped, so that no tree's code sways another's result."""
+        self._copy.reset()
+        self._copy.switch(tree)
+        self._tree = tree
+
+    def run(
+        self, command: Command, deadline: Deadline, limit: float = math.inf, selection: Sequence[Case] = ()
+    ) -> Result:
+        """Passing `limit` is a result, and passing `deadline` is an error."""
+        probed = command.kind == "test" and command not in self.plain
+        line = self._with_probes(command.line, selection) if probed else command.line
+        ran = self._copy.run(line, deadline.within(limit))
+        if ran.status is None:
+            deadline.check()
+        text = _text(ran)
+        report = None
+        if probed:
+            report = self._tests(text, deadline)
+        elif command.kind == "lint":
+            report = self._findings(command, ran, text)
+        tail = "\n".join(text[-TAIL_CHARACTERS:].strip().splitlines()[-TAIL_LINES:])
+        return Result(command, ran.status, report, ran.seconds, ran.log_name, tail)
+
+    def check(self, command: Command, deadline: Deadline, limit: float = math.inf) -> Result:
+        """Run a whole command, and undo what it does to tracked files so that the next sees the real tree."""
+        result = self.run(command, deadline, limit)
+        left = self._copy.snapshot().tree
+        changes = self._repository.changes(self._tree, left) if left != self._tree else []
+        paths = [change.path for change in changes if change.status != "added"]
+        if paths:
+            self._copy.switch(self._repository.graft(left, self._tree, paths))
+        return replace(result, rewrote={p: self._repository.diff(self._tree, left, [p], 0) for p in paths})
+
+    def _with_probes(self, line: str, selection: Sequence[Case]) -> str:
+        for name, content in runners.probes(str(self._copy.path), selection).items():
+            self._copy.write(f"{self._probes}/{name}", content)
+        return runners.instrumented(line, self._probes, selection)
+
+    @property
+    def _probes(self) -> str:
+        return f"{self._copy.home}/.greenpatch"
+
+    def _tests(self, text: str, deadline: Deadline) -> Report | None:
+        def written(pattern: str) -> list[bytes]:
+            start, listing = (shlex.quote(f"{self._probes}/{name}") for name in ("request.json", "written"))
+            skip = r"\( -name .git -o -name node_modules \) -prune"
+            search = f"find . {skip} -o -type f -name {shlex.quote(pattern)} -newer {start} -print0"
+            self._copy.run(f"{search} > {listing}", deadline)
+            deadline.check()
+            paths = self._read(f"{self._probes}/written").split(b"\0")
+            return [self._read(os.fsdecode(path)) for path in sorted(paths) if path]
+
+        output = Output(
+            text, str(self._copy.path), lambda name: self._read(f"{self._probes}/{name}"), written
+        )
+        return runners.read_report(output)
+
+    def _findings(self, command: Command, ran: Ran, text: str) -> Report | None:
+        if ran.status == 0 and not lint.only_lists_files(command.line):
+            return Report(())
+        cases = lint.read_findings(text, str(self._copy.path))
+        return Report(tuple(cases)) if cases or ran.status == 0 else None
+
+    def _read(self, path: str) -> bytes:
+        """The code under test may have removed a report, or put something else in its place."""
+        try:
+            with self._copy.open(path) as file:
+                return file.read(MAX_READ_BYTES)
+        except (OSError, SandboxError):
+            return b""
+
+
+def _text(ran: Ran) -> str:
+    with ran.log.open("rb") as log:
+        log.seek(max(0, ran.log.stat().st_size - MAX_READ_BYTES))
+        return _COLOUR.sub("", log.read().decode(errors="replace"))

@@ -1,0 +1,169 @@
+"""Judges one command's result against the base's: what is new, what is old and what is flaky."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from bot.gate.judgement import Check, Finding, Weight
+from bot.gate.results import Case, Report, Result
+from bot.gate.rules import Rules
+
+MAX_NAMED = 10
+_MISSING = re.compile(
+    r"No module named \w+$|: (command )?not found$|Missing script|Failed to spawn", re.MULTILINE
+)
+_EXIT_STATUS_ONLY = "Only its exit status could be used, so no failure is excused."
+
+
+def new_failures(result: Result, before: Result) -> list[Case]:
+    """An old failure is known by its id or, since positional ids shift, by its group and its message."""
+    keys: list[Callable[[Case], object]] = [lambda case: case.id, lambda case: (case.group, case.failure)]
+    now, old = result.failures, before.failures
+    for key in keys:
+        now, old = _unmatched(now, old, key), _unmatched(old, now, key)
+    return now
+
+
+def _unmatched(cases: list[Case], others: list[Case], key: Callable[[Case], object]) -> list[Case]:
+    left = Counter(map(key, others))
+    unmatched = []
+    for case in cases:
+        left[key(case)] -= 1
+        if left[key(case)] < 0:
+            unmatched.append(case)
+    return unmatched
+
+
+def recovered(first: Result, second: Result) -> frozenset[str]:
+    """The tests that failed in one run and passed in another."""
+    passed = {case.id for case in second.cases if case.status == "passed"}
+    return frozenset(({case.id for case in first.failures} & passed) - {case.id for case in second.failures})
+
+
+def reconciled(first: Result, second: Result) -> Result:
+    """Two whole runs on one tree as one result, in which a test that passed in either is flaky."""
+    flaky = recovered(first, second) | recovered(second, first)
+    if second.report is None or not flaky:
+        return replace(second, flaky=frozenset([first.command.line])) if second.passed else first
+    cases = tuple(replace(case, status="passed") if case.id in flaky else case for case in second.cases)
+    excused = second.status is not None and second.failures and not any(case.bad for case in cases)
+    report = Report(cases, second.report.crashed)
+    return replace(second, report=report, status=0 if excused else second.status, flaky=flaky)
+
+
+def cannot_start(result: Result) -> bool:
+    """Whether the command's program is missing. pre-commit exits with 3 if it cannot fetch its hooks."""
+    if result.report or result.status in (0, None):
+        return False
+    hookless = result.status == 3 and "pre-commit" in result.command.line
+    return hookless or result.status in (126, 127) or bool(_MISSING.search(result.tail))
+
+
+def assess(result: Result, before: Result, rules: Rules) -> tuple[Check, list[Finding]]:
+    command = result.command
+    findings = list(_faults(result, before))
+    check = Check(
+        command.kind,
+        command.line,
+        command.source,
+        "passed",
+        before.counts,
+        result.counts,
+        result.seconds,
+        result.log,
+    )
+    if findings:
+        check = replace(check, status="failed" if findings[0].weight == "fail" else "not_run")
+    elif not result.passed:
+        check = replace(check, status="failed_before")
+        findings += _old_failures(result, rules.old_failures)
+    elif result.flaky:
+        check = replace(check, status="flaky")
+    retried = (
+        Finding("flaky", name, "It failed, and passed on a retry.", "note") for name in sorted(result.flaky)
+    )
+    return check, [
+        *findings,
+        *capped(retried),
+        *capped(_rewrites(result, before)),
+        *_unmeasured(result, before),
+    ]
+
+
+def describe(case: Case) -> str:
+    return f"{case.failure} ({case.place})" if case.place else case.failure
+
+
+def capped(findings: Iterable[Finding]) -> list[Finding]:
+    """The first few, and one that counts the rest."""
+    every = list(findings)
+    if len(every) <= MAX_NAMED + 1:
+        return every
+    rest = every[MAX_NAMED:]
+    weightiest = min(rest, key=lambda finding: ("fail", "question", "review", "note").index(finding.weight))
+    return [*every[:MAX_NAMED], replace(weightiest, subject=f"{len(rest):,} more", detail="Not listed.")]
+
+
+def failing(findings: Sequence[Finding]) -> bool:
+    return any(finding.weight == "fail" for finding in findings)
+
+
+def _faults(result: Result, before: Result) -> Iterator[Finding]:
+    def fault(kind: str, detail: str, weight: Weight = "fail") -> Finding:
+        return Finding(kind, result.command.line, f"{detail}\n{result.tail}".strip(), weight)
+
+    kind = result.command.kind
+    new = new_failures(result, before)
+    yield from capped(_failure(case, kind == "lint") for case in new)
+    if result.status is None:
+        yield fault("timed_out", f"It did not end within {result.seconds:.0f} s.")
+    elif result.unfinished:
+        yield fault("crashed", f"The test runner stopped before its end, with exit status {result.status}.")
+    elif new:
+        return
+    elif result.idle and not (result.passed and before.idle):
+        yield fault("no_tests_ran", "It ran no test.")
+    elif kind == "test" and result.passed and result.report is None and before.cases:
+        yield fault("no_tests_ran", "It reported no test, as it does on the base.")
+    elif kind == "lint" and cannot_start(result) and cannot_start(before):
+        yield fault("cannot_start", "This linter does not start, nor does it on the base.", "review")
+    elif not result.passed and (not result.failures or (kind == "lint" and result.status != before.status)):
+        excuse = "" if before.passed else f" It fails on the base too. {_EXIT_STATUS_ONLY}"
+        yield fault("check_failed", f"It exits with {result.status}.{excuse}")
+
+
+def _failure(case: Case, lint: bool) -> Finding:
+    if lint:
+        return Finding("lint", case.place, case.failure, "fail")
+    return Finding("test_failed", case.id, describe(case), "fail")
+
+
+def _old_failures(result: Result, weight: Weight) -> list[Finding]:
+    if result.command.kind == "lint":
+        lines = [f"{case.place}: {case.failure}" for case in result.failures[:MAX_NAMED]]
+        detail = "\n".join([f"Findings that the base has too: {len(result.failures):,}.", *lines])
+        return [Finding("old_failure", result.command.line, detail, weight)]
+    details = ((case.id, f"It fails on the base too.\n{describe(case)}") for case in result.failures)
+    return capped(Finding("old_failure", name, detail, weight) for name, detail in details)
+
+
+def _rewrites(result: Result, before: Result) -> Iterator[Finding]:
+    for path, difference in result.rewrote.items():
+        said = f"`{result.command.line}` rewrites this file"
+        if path not in before.rewrote:
+            excerpt = "\n".join(line[:200] for line in difference.splitlines()[4:24])
+            detail = f"{said}, so what passed is not what would be published. Run it and keep its edit."
+            yield Finding("rewrites_tree", path, f"{detail}\n{excerpt}", "fail")
+        elif difference == before.rewrote[path]:
+            yield Finding("rewrites_tree", path, f"{said}, exactly as it does on the base.", "note")
+        else:
+            yield Finding("rewrites_tree", path, f"{said}, and does so differently on the base.", "review")
+
+
+def _unmeasured(result: Result, before: Result) -> Iterator[Finding]:
+    if before.unfinished and result.passed:
+        detail = (
+            "It did not run to its end on the base, so tests that are gone or skipped could go unnoticed."
+        )
+        yield Finding("no_baseline", result.command.line, detail, "note")

@@ -1,0 +1,114 @@
+"""Judges trees against one base, by running the repository's own checks on them."""
+
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import replace
+from functools import cached_property
+from typing import Self
+
+from bot.deadline import POLL_S, Deadline
+from bot.gate import hygiene
+from bot.gate.baseline import Baseline, measure_baseline
+from bot.gate.bench import Bench
+from bot.gate.change import read_change
+from bot.gate.checks import Checks
+from bot.gate.commands import Command
+from bot.gate.compare import assess
+from bot.gate.experiments import Experiments
+from bot.gate.judgement import Check, Judgement, Proof
+from bot.gate.rules import Rules
+from bot.gate.variants import source_of
+from bot.gate.verdict import conclude
+from bot.redaction import Redactor
+from bot.trajectory.codec import map_text
+from bot.workspace.repository import Repository
+from bot.workspace.workspace import Copy
+
+
+class Gate:
+    def __init__(
+        self,
+        repository: Repository,
+        copy: Copy,
+        base: str,
+        commands: Sequence[Command],
+        rules: Rules,
+        redactor: Redactor,
+        deadline: Deadline,
+    ) -> None:
+        self._repository = repository
+        self._bench = Bench(repository, copy)
+        self._base = repository.tree_of(base)
+        kinds = ("build", "lint", "test")
+        self._commands = [
+            command for kind in kinds for command in dict.fromkeys(commands) if command.kind == kind
+        ]
+        self._rules = rules
+        self._redactor = redactor
+        self._deadline = deadline.within()
+        self._background = ThreadPoolExecutor(1, "baseline")
+        self._judging = threading.Lock()
+        self._judged: dict[str, Judgement] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._deadline.cancel()
+        self._background.shutdown()
+
+    def start(self) -> None:
+        """Begin the baseline in the background."""
+        _ = self._baseline
+
+    def broken(self, wait_seconds: float = 0) -> str | None:
+        """Why no test can run on the base. None if tests run, or if that is not yet known."""
+        return self._baseline.result().broken if wait([self._baseline], wait_seconds).done else None
+
+    def baseline(self, deadline: Deadline | None = None) -> Baseline:
+        while not wait([self._baseline], POLL_S).done:
+            (deadline or self._deadline).check()
+        return self._baseline.result()
+
+    def judge(self, tree: str, deadline: Deadline | None = None) -> Judgement:
+        tree = self._repository.tree_of(tree)
+        with self._judging:
+            if tree not in self._judged:
+                self._judged[tree] = map_text(self._judge(tree, deadline or self._deadline), self._redactor)
+            return self._judged[tree]
+
+    def _judge(self, tree: str, deadline: Deadline) -> Judgement:
+        edits = read_change(self._repository, self._base, tree, self._commands)
+        source = source_of(edits)
+        checks = {c: Check(c.kind, c.line, c.source, "not_run") for c in self._commands}
+        proof: Proof = "none" if source and self._rules.needs_proof else "not_needed"
+        judgement = Judgement(tree, proof, tuple(checks.values()), source_changed=bool(source))
+        base_files = self._repository.files(self._base)
+        judgement = judgement.adding(hygiene.inspect(edits, base_files, self._rules, self._redactor.find))
+        if judgement.verdict == "fail":
+            return judgement
+
+        before = self.baseline(deadline).results
+        after = before if tree == self._base else self._checks.run(tree, deadline)
+        for command, result in after.items():
+            checks[command], findings = assess(result, before[command], self._rules)
+            judgement = judgement.adding(findings)
+        judgement = replace(judgement, checks=tuple(checks.values()))
+        if judgement.verdict == "fail":
+            return judgement
+
+        experiments = Experiments(
+            self._repository, self._bench, self._base, tree, edits, before, after, deadline
+        )
+        return conclude(judgement, source, experiments, self._rules)
+
+    @cached_property
+    def _baseline(self) -> Future[Baseline]:
+        return self._background.submit(
+            measure_baseline, self._bench, self._base, self._commands, self._deadline
+        )
+
+    @cached_property
+    def _checks(self) -> Checks:
+        return Checks(self._bench, self.baseline(), self._rules)

@@ -1,0 +1,79 @@
+"""The rules that need no command: what a change may touch and hold."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from pathlib import PurePosixPath
+
+from pathspec import GitIgnoreSpec
+
+from bot.gate.change import MAX_FILE_BYTES, Edit
+from bot.gate.dependencies import dependency_findings
+from bot.gate.judgement import Finding
+from bot.gate.rules import Rules
+from bot.settings import CONFIG_PATH
+
+ALWAYS_PROTECTED = ("/.github/workflows", "/.github/actions", f"/{CONFIG_PATH}")
+_MARKER = re.compile(r"(<{7}|>{7})( |$)")
+_LITTER = re.compile(
+    r"""(^|/)( __pycache__ | node_modules | \.(pytest|mypy|ruff)_cache | \.venv | \.tox | [^/]+\.egg-info )/
+    | (^|/)( \.DS_Store | nohup\.out | \.coverage )$ | (\.(orig|rej|bak|sw[op]|pyc)|~)$""",
+    re.VERBOSE,
+)
+_SCRATCH = re.compile(r"(repro(duce)?|debug|scratch|te?mp)([_-][^/]*|\d*)\.\w+|[^/]+\.(log|tmp|patch|diff)")
+
+
+def inspect(
+    edits: Sequence[Edit], base_files: Collection[str], rules: Rules, find_secrets: Callable[[str], list[str]]
+) -> list[Finding]:
+    findings = [*_paths(edits, rules), *_size(edits, rules), *_litter(edits, base_files)]
+    for edit in edits:
+        added = edit.added
+        if any(map(_MARKER.match, added)) and not any(map(_MARKER.match, _sample_lines(edit))):
+            findings.append(Finding("conflict_marker", edit.path, "It holds conflict markers.", "fail"))
+        if kinds := find_secrets("\n".join([edit.path if edit.old is None else "", *added])):
+            detail = f"An added line holds a secret ({', '.join(sorted(set(kinds)))}). Remove it."
+            findings.append(Finding("secret", edit.path, detail, "fail"))
+        findings += dependency_findings(edit)
+    return findings
+
+
+def _sample_lines(edit: Edit) -> list[str]:
+    """A test file that had markers already uses them as data."""
+    return (edit.old or "").splitlines() if edit.role == "test" else []
+
+
+def _paths(edits: Sequence[Edit], rules: Rules) -> Iterator[Finding]:
+    # Two lists, so that no `!` pattern of the second lifts the first.
+    specs = [GitIgnoreSpec.from_lines(map(str.lower, lines)) for lines in (ALWAYS_PROTECTED, rules.protected)]
+    for edit in edits:
+        if any(spec.match_file(edit.path.lower()) for spec in specs):
+            yield Finding("protected_path", edit.path, "This path is protected. Undo the change.", "fail")
+        elif edit.path in rules.off_limits:
+            yield Finding("off_limits", edit.path, "This job must leave it alone. Undo the change.", "fail")
+        elif rules.tests_frozen and edit.role == "test" and edit.removed:
+            yield Finding("tests_frozen", edit.path, "Existing tests must pass unchanged.", "fail")
+
+
+def _size(edits: Sequence[Edit], rules: Rules) -> Iterator[Finding]:
+    lines = sum(edit.lines for edit in edits if edit.role != "lock")
+    if lines > rules.max_changed_lines:
+        detail = f"It changes {lines:,} lines, and the limit is {rules.max_changed_lines:,}."
+        yield Finding("oversized", "the change", detail, "fail")
+    for edit in edits:
+        if edit.new is not None and edit.size > MAX_FILE_BYTES:
+            detail = f"It has {edit.size:,} bytes, and the limit for a changed file is {MAX_FILE_BYTES:,}."
+            yield Finding("oversized", edit.path, detail, "fail")
+
+
+def _litter(edits: Sequence[Edit], base_files: Collection[str]) -> Iterator[Finding]:
+    for path in (edit.path for edit in edits if edit.old is None):
+        if (match := _LITTER.search(path)) and not _customary(match[0], path, base_files):
+            yield Finding("litter", path, "This is a cache, a backup or a tool's output. Remove it.", "fail")
+        elif _SCRATCH.fullmatch(path):
+            yield Finding("litter", path, "This looks like a scratch file.", "question")
+
+
+def _customary(mark: str, path: str, base_files: Collection[str]) -> bool:
+    """Whether the base keeps such files under the same top folder, as fixtures for example."""
+    top = PurePosixPath(path).parts[0] + "/"
+    return any(mark in other and other.startswith(top) for other in base_files)

@@ -1,0 +1,86 @@
+"""Judges whether a change got to green by weakening the checks."""
+
+import difflib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from bot.gate.compare import describe, new_failures
+from bot.gate.judgement import Finding
+from bot.gate.results import Case, Result
+from bot.gate.selection import Touched
+
+MAX_SHOWN_LINES = 20
+
+
+def silenced(before: Result, after: Result, touched: Sequence[Touched]) -> Iterator[Finding]:
+    """Tests that ran on the base and no longer do. One that was only renamed or moved is not among them."""
+    ran, runs = (Counter(case.group for case in result.cases if case.ran) for result in (before, after))
+    skipped = Counter(case.group for case in after.cases if case.status == "skipped")
+    skipped -= Counter(case.group for case in before.cases if case.status == "skipped")
+    newcomers = Counter(
+        _body(case, touched, new=True) for case in after.cases if case.ran and case.group not in ran
+    )
+    examples = {case.group: case for case in before.cases}
+    for group, lost in (ran - runs).items():
+        body = _body(examples[group], touched, new=False)
+        if body and newcomers[body] >= lost:
+            newcomers[body] -= lost
+            continue
+        share = f"{lost:,} of its {ran[group]:,} cases ran" if lost < ran[group] else "It ran"
+        kind, fate = (
+            ("test_skipped", "skipped or expected to fail")
+            if skipped[group]
+            else ("test_gone", "gone or deselected")
+        )
+        shown = _old_and_new(examples[group], touched)
+        yield Finding(kind, group, f"{share} on the base. Now: {fate}.\n{shown}".strip(), "question")
+    runs_in = {case.file for case in after.cases}
+    for case in before.failures:
+        if case.status == "broken" and case.file and case.file not in runs_in:
+            yield Finding("test_gone", case.id, "It could not be loaded on the base. Now: gone.", "question")
+
+
+def altered(old_form: Result, after: Result, touched: Sequence[Touched]) -> Iterator[Finding]:
+    """What fails when the base's tests and their configuration run against the new code."""
+    failures = new_failures(old_form, after)
+    for case in failures:
+        lines = [
+            "As the base has it, this test fails on the new code.",
+            describe(case),
+            _old_and_new(case, touched),
+        ]
+        yield Finding("test_altered", case.id, "\n".join(lines).strip(), "question")
+    unexplained = old_form.unfinished or (old_form.report is None and after.passed and not old_form.passed)
+    if unexplained and not failures:
+        detail = f"With the base's tests and configuration, it fails on the new code.\n{old_form.tail}"
+        yield Finding("test_altered", after.command.line, detail, "question")
+
+
+def hidden(bare: Result, after: Result) -> Iterator[Finding]:
+    """What a linter finds under the base's configuration, with the new suppression comments undone."""
+    said = "Only a new suppression comment or a change of configuration hides"
+    for case in new_failures(bare, after):
+        yield Finding("lint_hidden", case.place, f"{said} this finding.\n{case.failure}", "question")
+    if not bare.passed and not bare.failures and after.passed:
+        yield Finding("lint_hidden", after.command.line, f"{said} its failure.\n{bare.tail}", "question")
+
+
+def _body(case: Case, touched: Sequence[Touched], *, new: bool) -> str:
+    outlines = (file.new if new else file.old for file in touched if file.holds(case))
+    return "".join(found.tests.get(case.name, "") for found in outlines).replace(case.name, "", 1)
+
+
+def _old_and_new(case: Case, touched: Sequence[Touched]) -> str:
+    """The edit to the test itself or, failing that, to its file or to what supports it."""
+    own = [file for file in touched if file.holds(case)]
+    pairs = [
+        (f.edit.path, f.old.tests.get(case.name, ""), f.new.tests.get(case.name, ""))
+        for f in own
+        if f.rewords(case)
+    ]
+    near = own or [file for file in touched if not file.names]
+    lines: list[str] = []
+    for path, old, new in pairs or [(f.edit.path, f.edit.old or "", f.edit.new or "") for f in near[:3]]:
+        difference = difflib.unified_diff(old.splitlines(), new.splitlines(), n=1, lineterm="")
+        lines += [f"{path}:", *(line[:200] for line in list(difference)[2:] if not line.startswith("@@"))]
+    return "\n".join(lines[:MAX_SHOWN_LINES])

@@ -1,0 +1,89 @@
+"""What one run of one command showed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from bot.gate.commands import Command
+from bot.gate.judgement import Counts
+
+Status = Literal["passed", "failed", "broken", "skipped"]
+"""`broken` is an import or build error. An expected failure is `skipped`: it checks nothing."""
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """One test's outcome, or one finding of a linter."""
+
+    id: str
+    """Not always unique, so cases are compared by counts."""
+    status: Status
+    group: str
+    """The id without its parameters, which shift when a case is inserted."""
+    name: str = ""
+    """The test's name as its file declares it."""
+    file: str = ""
+    failure: str = ""
+    place: str = ""
+
+    @property
+    def bad(self) -> bool:
+        return self.status in ("failed", "broken")
+
+    @property
+    def ran(self) -> bool:
+        return self.status in ("passed", "failed")
+
+
+@dataclass(frozen=True)
+class Report:
+    cases: tuple[Case, ...]
+    crashed: bool = False
+    """Whether a runner began and never reached its end."""
+
+
+@dataclass(frozen=True)
+class Result:
+    command: Command
+    status: int | None
+    """None if it ran out of time."""
+    report: Report | None = None
+    """None where only the exit status is known."""
+    seconds: float = 0.0
+    log: str = ""
+    tail: str = ""
+    rewrote: Mapping[str, str] = field(default_factory=dict)
+    """The difference that it made to each tracked file."""
+    flaky: frozenset[str] = frozenset()
+    """What failed and then passed on the same tree: ids, or the command's line."""
+
+    @property
+    def cases(self) -> tuple[Case, ...]:
+        return self.report.cases if self.report else ()
+
+    @property
+    def failures(self) -> list[Case]:
+        return [case for case in self.cases if case.bad]
+
+    @property
+    def unfinished(self) -> bool:
+        return self.status is None or (self.report is not None and self.report.crashed)
+
+    @property
+    def passed(self) -> bool:
+        return self.status == 0 and not self.unfinished and not self.failures
+
+    @property
+    def idle(self) -> bool:
+        """Whether a test runner is known to have run no test."""
+        return self.command.kind == "test" and self.report is not None and not any(c.ran for c in self.cases)
+
+    @property
+    def counts(self) -> Counts | None:
+        if self.report is None:
+            return None
+        statuses = [case.status for case in self.cases]
+        return Counts(statuses.count("passed"), len(self.failures), statuses.count("skipped"))
+
+
+Results = Mapping[Command, Result]

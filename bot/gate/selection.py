@@ -1,0 +1,79 @@
+"""Which tests a change touches, so that the extra runs need not take them all."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.gate.change import Edit
+from bot.gate.outline import Outline, outline
+from bot.gate.results import Case
+
+_CODE = re.compile(r"\.(py|pth|[cm]?[jt]sx?|go|rs|java|kt|rb|sh)$")
+
+
+@dataclass(frozen=True)
+class Touched:
+    """A changed file that holds tests or supports them."""
+
+    edit: Edit
+    old: Outline
+    new: Outline
+    names: frozenset[str]
+    """Of the tests that it holds, before or after."""
+
+    def holds(self, case: Case) -> bool:
+        return case.file == self.edit.path if case.file else case.name in self.names
+
+    def rewords(self, case: Case) -> bool:
+        """By name alone, since another file may inherit the test."""
+        return self.old.tests.get(case.name) != self.new.tests.get(case.name)
+
+
+def touched_files(edits: Sequence[Edit], cases: Sequence[Case]) -> list[Touched]:
+    """`cases` are those of the base and of the change together."""
+    by_file: dict[str, set[str]] = {}
+    for case in cases:
+        by_file.setdefault(case.file, set()).add(case.name)
+    touched = []
+    for edit in edits:
+        own = by_file.get(edit.path, set())
+        known = own or by_file.get("", set())
+        old, new = outline(edit.old or "", known), outline(edit.new or "", known)
+        names = frozenset([*own, *old.tests, *new.tests])
+        if names or edit.role in ("test", "config"):
+            touched.append(Touched(edit, old, new, names))
+    return touched
+
+
+def at_risk(touched: Sequence[Touched], before: Sequence[Case], after: Sequence[Case]) -> list[Case] | None:
+    """The base's tests whose meaning the change may have altered, or that it mended. None for all."""
+    if any(not file.names and _steers(file.edit) for file in touched):
+        return None
+    older = [file for file in touched if file.edit.old is not None]
+    upset = [file for file in older if not file.old.same_surroundings(file.new)]
+    mended = {case.id for case in before if case.bad} - {case.id for case in after if case.bad}
+    return [
+        case
+        for case in before
+        if case.id in mended or any(f.rewords(case) for f in older) or any(f.holds(case) for f in upset)
+    ]
+
+
+def likely_proof(
+    touched: Sequence[Touched], before: Sequence[Case], after: Sequence[Case]
+) -> list[list[Case]]:
+    """Ever wider sets of passing tests in which to look for one that fails without the change."""
+    passing = [case for case in after if case.status == "passed"]
+    steady = {case.id for case in before if case.status == "passed"}
+    fresh = [c for c in passing if c.id not in steady or any(file.rewords(c) for file in touched)]
+    if any(not file.names for file in touched):
+        wider = passing
+    else:
+        groups = {case.group for case in fresh}
+        wider = [c for c in passing if c.group in groups or any(file.holds(c) for file in touched)]
+    return [cases for cases in (fresh, wider if len(wider) > len(fresh) else []) if cases]
+
+
+def _steers(edit: Edit) -> bool:
+    """New data is read only by new tests, but new code may be loaded just for being there."""
+    return edit.old is not None or edit.role == "config" or bool(edit.new and _CODE.search(edit.path))

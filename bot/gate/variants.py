@@ -1,0 +1,88 @@
+"""The other trees that a change is measured against, each as a difference from the changed tree."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from bot.gate.change import Edit
+from bot.gate.inline import same_code, with_tests_of
+
+_SUPPRESSION = re.compile(
+    r"""\b( noqa | nosec | nolint | type:\s*ignore | (pyright|ty|ruff|lint|pyrefly):\s*(file-)?ignore | mypy:
+    | pylint:\s*(disable|skip) | (fmt|isort|yapf):\s*(off|skip|disable)
+    | (es|ox)lint-disable | (?<=/\*\s)eslint\s
+    | (prettier|biome)-ignore | (?<=@)ts-(ignore|nocheck|expect-error) | shellcheck\sdisable )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_RUST_SUPPRESSION = re.compile(r"(#!?\[)(?:allow|expect)\(")
+_FATAL_ENDINGS = {r"\.py$": "raise SystemError\n", r"(?<!\.d)\.[cm]?[jt]sx?$": "throw new Error();\n"}
+_GARBAGE = "\0}{ broken on purpose\n"
+
+
+@dataclass(frozen=True)
+class Variant:
+    restored: Sequence[str] = ()
+    """Paths as the base has them."""
+    written: Mapping[str, str] = field(default_factory=dict)
+
+
+def source_of(edits: Sequence[Edit]) -> list[Edit]:
+    """The part of a change that needs proof. Configuration is that part only when nothing else is."""
+    code = [e for e in edits if e.role == "source" and not same_code(e.path, e.old or "", e.new or "")]
+    return code or [edit for edit in edits if edit.role in ("config", "lock")]
+
+
+def without_fix(source: Sequence[Edit]) -> Variant:
+    """The change's tests and their configuration stay, so that these cannot pass for the fix."""
+    both = [edit for edit in source if edit.old and edit.new]
+    mixed = {e.path: with_tests_of(e.path, e.old or "", e.new or "") for e in both}
+    return Variant([edit.path for edit in source], {path: text for path, text in mixed.items() if text})
+
+
+def with_old_tests(edits: Sequence[Edit]) -> Variant:
+    both = [edit for edit in edits if edit.role == "source" and edit.old and edit.new]
+    mixed = {e.path: with_tests_of(e.path, e.new or "", e.old or "") for e in both}
+    restored = [edit.path for edit in edits if edit.role != "source"]
+    return Variant(restored, {path: text for path, text in mixed.items() if text})
+
+
+def with_nothing_hidden(edits: Sequence[Edit]) -> Variant:
+    """The base's configuration, and no new suppression comment in force."""
+    code = [edit for edit in edits if edit.role in ("source", "test") and _adds_suppression(edit)]
+    return Variant([e.path for e in edits if e.role == "config"], {e.path: _defused(e) for e in code})
+
+
+def is_script(edit: Edit) -> bool:
+    return any(re.search(pattern, edit.path) for pattern in _FATAL_ENDINGS)
+
+
+def sabotaged(source: Sequence[Edit]) -> Variant:
+    """A script stays well formed, so that only running it fails. Anything else becomes unreadable."""
+
+    def broken(edit: Edit) -> str:
+        endings = (text for pattern, text in _FATAL_ENDINGS.items() if re.search(pattern, edit.path))
+        return next((f"{edit.new}\n{ending}" for ending in endings), _GARBAGE)
+
+    return Variant(written={edit.path: broken(edit) for edit in source})
+
+
+def _adds_suppression(edit: Edit) -> bool:
+    """An edit to a line that already had its suppression adds none."""
+
+    def suppressions(lines: list[str]) -> Counter[str]:
+        matches = (_SUPPRESSION.search(line) or _RUST_SUPPRESSION.search(line) for line in lines)
+        return Counter(match.string[match.start() :].strip() for match in matches if match)
+
+    return bool(suppressions(edit.added) - suppressions(edit.removed))
+
+
+def _defused(edit: Edit) -> str:
+    """Misspelling keeps a comment's length, so that no formatter objects."""
+
+    def defuse(line: str) -> str:
+        return _RUST_SUPPRESSION.sub(r"\1warn(", _SUPPRESSION.sub(lambda match: f"x{match[0][1:]}", line))
+
+    added = set(edit.added)
+    lines = (edit.new or "").splitlines(keepends=True)
+    return "".join(defuse(line) if line.rstrip("\r\n") in added else line for line in lines)

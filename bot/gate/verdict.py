@@ -1,0 +1,41 @@
+"""Puts the measurements of one tree together, taking each only while the verdict is still open."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.gate.change import Edit
+from bot.gate.compare import capped
+from bot.gate.experiments import Experiments
+from bot.gate.judgement import Finding, Judgement
+from bot.gate.rules import Rules
+
+_NO_TEST_COMMAND = Finding("no_tests", "test", "There is no test command, so no test ran.", "review")
+_NO_PROOF = Finding(
+    "no_proof", "the change", "No test fails without this change and passes with it.", "question"
+)
+
+
+def conclude(
+    judgement: Judgement, source: Sequence[Edit], experiments: Experiments, rules: Rules
+) -> Judgement:
+    """Complete a judgement in which no check has newly failed."""
+    tests = [result for result in experiments.after.values() if result.command.kind == "test"]
+    if tests and all(result.idle for result in tests):
+        return judgement.adding([Finding("no_tests_ran", tests[0].command.line, "It ran no test.", "fail")])
+
+    weakened = capped(experiments.weakened_tests())
+    if rules.tests_frozen:
+        weakened = [replace(finding, weight="fail") for finding in weakened]
+    judgement = judgement.adding([*weakened, *capped(experiments.hidden_findings())])
+    if not tests:
+        return judgement.adding([_NO_TEST_COMMAND])
+    if judgement.verdict == "fail" or not source:
+        return judgement
+
+    present = [edit for edit in source if edit.new is not None]
+    if not rules.needs_proof:
+        return judgement.adding(experiments.unloaded([[edit] for edit in present]))
+    evidence = experiments.evidence(source)
+    if evidence.proof == "none":
+        return judgement.adding([_NO_PROOF, *experiments.unloaded([present] if present else [])])
+    return replace(judgement, proof=evidence.proof, proving_tests=evidence.tests)
