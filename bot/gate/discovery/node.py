@@ -73,7 +73,9 @@ def _install(manager: Manager) -> str:
     if manager.name == "npm":
         return "npm ci" if manager.lock else "npm install --no-package-lock"
     frozen = " --immutable" if manager.berry else " --frozen-lockfile"
-    return f"{manager.name} install{frozen if manager.lock else ''}"
+    # Yarn 1 alone refuses a package that asks for another version of Node, even one that no check loads.
+    lenient = " --ignore-engines" if manager.name == "yarn" and not manager.berry else ""
+    return f"{manager.name} install{frozen if manager.lock else ''}{lenient}"
 
 
 def checks(project: Project) -> Iterator[Command]:

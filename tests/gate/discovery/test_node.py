@@ -16,7 +16,11 @@ GET = "npm install --global --prefix ~/.local"
     [
         ({}, ["npm install --no-package-lock"], "npm test"),
         ({"package-lock.json": ""}, ["npm ci"], "npm test"),
-        ({"yarn.lock": ""}, [f"{GET} yarn@1", "yarn install --frozen-lockfile"], "yarn test"),
+        (
+            {"yarn.lock": ""},
+            [f"{GET} yarn@1", "yarn install --frozen-lockfile --ignore-engines"],
+            "yarn test",
+        ),
         (
             {"pnpm-lock.yaml": "lockfileVersion: '6.0'"},
             [f"{GET} pnpm@8", "pnpm install --frozen-lockfile"],
