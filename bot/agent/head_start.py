@@ -15,6 +15,7 @@ from bot.workspace.repository import Repository
 
 MAP_CHARS = 1_200
 FOLDER_CHARS = 420
+MAX_MENTIONS = 200
 MAX_PLACES = 12
 MAX_SYMBOLS = 12
 MAX_MATCHES = 2_000
@@ -76,7 +77,7 @@ def _row(folder: str, entries: list[str]) -> str:
 
 
 def _named_files(repository: Repository, tree: str, task: str) -> Iterator[str]:
-    mentions = dict.fromkeys(PATH.findall(task.replace("\\", "/")))
+    mentions = list(dict.fromkeys(PATH.findall(task.replace("\\", "/"))))[:MAX_MENTIONS]
     if not mentions:
         return
     files = repository.files(tree)

@@ -30,12 +30,12 @@ _PATTERNS = {
         _MODIFIERS + r"(?P<label>function\*? ?[\w$]+|type \w+(?= ?[=<]))",
         r"(?:export )?(?:(?:const|let|var) )?(?P<label>[\w$.]+)(?:: [^=]+)?(?: =|:) (?:async )?"
         r"(?:function\b|(?:\([^()]*\)|[\w$]+)(?:: [^=]+)? =>)",
-        _MODIFIERS + r"(?P<label>[\w$]+)\??(?:<.*>)?\(.*\): [^?]*[;{]$",
-        r"(?:(?:public|private|protected|static|async) )+(?P<label>[#\w$]+)(?:<.*>)?\($",
+        _MODIFIERS + r"(?P<label>[\w$]+)\??(?:<[^()]*>)?\(.*\): [^?]*[;{]$",
+        r"(?:(?:public|private|protected|static|async) )+(?P<label>[#\w$]+)(?:<[^()]*>)?\($",
         r"export (?P<label>(?:const|let|var) [\w$]+)",
         _MODIFIERS
         + _NO_STATEMENT
-        + r"(?P<label>(?:[gs]et )?[#*]?[\w$]+)(?:<.*>)? ?\([^()'\"]*\)(?::.*)? \{$",
+        + r"(?P<label>(?:[gs]et )?[#*]?[\w$]+)(?:<[^()]*>)? ?\([^()'\"]*\)(?::.*)? \{$",
     ],
     "go": [r"(?P<label>func (?:\([^)]*\) )?\w+|type \w+)"],
     "rs": [

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from bot.agent.lines import clip, readable
+from bot.agent.lines import clip, is_binary, readable
 from bot.agent.shown import Shown
 from bot.workspace.repository import Repository
 
@@ -121,7 +121,8 @@ class Steering:
     def _text(self, path: str) -> str:
         if self._files[path] > MAX_FILE_BYTES:
             return f"[{path} is left out: it is larger than {MAX_FILE_BYTES:,} bytes.]"
-        return readable(self._repository.read(self._commit, path) or b"").strip()
+        data = self._repository.read(self._commit, path) or b""
+        return f"[{path} is left out: it is not UTF-8 text.]" if is_binary(data) else readable(data).strip()
 
 
 def _beside(path: str, name: str) -> str:

@@ -54,6 +54,12 @@ def test_long_instructions_are_cut_and_say_where(steer):
     assert "goes on at line 2401" in opening
 
 
+def test_what_is_not_text_is_named_and_left_out(steer):
+    opening = steer({"AGENTS.md": "See @logo.png", "logo.png": b"\x89PNG\0"}).opening()
+
+    assert "[logo.png is left out: it is not UTF-8 text.]" in opening
+
+
 def test_nested_instructions_come_once_to_each_context_outermost_first(steer):
     steering = steer({"a/AGENTS.md": "OUTER", "a/b/CLAUDE.md": "INNER", "ab/AGENTS.md": "OTHER"})
     shown = Shown()
