@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.command import Greenpatch
+from tests.support.fixing import QUICK, Scenario
 from tests.support.projects import PATH, make_project
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -28,3 +29,8 @@ def project(tmp_path):
 @pytest.fixture
 def greenpatch(tmp_path):
     return Greenpatch(tmp_path / "home")
+
+
+@pytest.fixture
+def scenario(greenpatch, tmp_path):
+    return Scenario(greenpatch, make_project(tmp_path / "quick", QUICK))

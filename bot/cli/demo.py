@@ -11,7 +11,6 @@ from typing import Any
 
 from bot.cli.flags import add_settings
 from bot.cli.local import Branch, Local
-from bot.cli.progress import log_text
 from bot.cli.wiring import conclude, open_session
 from bot.report.pull_request import pull_request_body
 from bot.run.pipeline import run
@@ -22,6 +21,13 @@ from bot.workspace.repository import BOT
 
 NOTICE = "This is a replay: the model's turns are scripted. The tools, the sandbox and the gate are real."
 ISSUE = 1
+SHOWN = """The pull request that would open:
+{rule}
+# {title}
+
+{body}
+{rule}
+See the run: greenpatch show {record}"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -39,20 +45,18 @@ def execute(args: Namespace) -> int:
         turns = [_reply(number, turn) for number, turn in enumerate(story["turns"])]
         delivery = Branch(local, request.task, f"issue-{ISSUE}")
         outcome = run(session, local.repository, request, delivery, recordings(turns))
-        if outcome.publishable and not args.json:
-            body = pull_request_body(outcome, session.events.history, closes=ISSUE, record_url=None)
-            rule = "─" * 80
-            print(
-                log_text(f"\nThe pull request that would open:\n{rule}\n# {outcome.title}\n\n{body}\n{rule}")
-            )
-        return conclude(session, replace(outcome, branch=None, commit=None), args)
+        body = pull_request_body(outcome, session.events.history, closes=ISSUE, record_url=None)
+        shown = SHOWN.format(rule="─" * 80, title=outcome.title, body=body, record=session.record)
+        # The branch goes with the project's folder, so it is not named.
+        return conclude(session, replace(outcome, branch=None), args, shown if outcome.publishable else None)
 
 
 def _project(folder: Path, files: dict[str, str]) -> Path:
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(content, encoding="utf-8")
-    git = Git(folder, config={"user.name": BOT.name, "user.email": BOT.email})
+    identity = {"user.name": BOT.name, "user.email": BOT.email}
+    git = Git(folder, config=identity).using(GIT_DIR=folder / ".git", GIT_WORK_TREE=folder)
     for command in (["init"], ["add", "."], ["commit", "--message", "Parse durations"]):
         git(*command)
     return folder

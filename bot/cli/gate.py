@@ -10,8 +10,8 @@ from bot.cli.progress import json_text, log_text
 from bot.cli.wiring import open_session
 from bot.errors import SetupError
 from bot.report.terminal import judgement_text
-from bot.run.bench import NO_TESTS, Bench, commands_at, lacks_tests
 from bot.run.jobs import JOBS
+from bot.run.workshop import NO_TESTS, Workshop, commands_at, lacks_tests
 from bot.trajectory.codec import map_text
 
 
@@ -36,8 +36,8 @@ def execute(args: Namespace) -> int:
         if lacks_tests(commands, session.settings):
             raise SetupError(NO_TESTS)
         rules = JOBS["refactor" if args.refactor else "fix"].rules(session.settings)
-        with Bench(session, repository, base, rules, session.deadline) as bench:
-            bench.prepare(local.head if args.trust_head else base, commands)
-            judgement = map_text(bench.judge(repository.tree_of(local.head)), session.redactor)
+        with Workshop(session, repository, base, rules, session.deadline) as workshop:
+            workshop.prepare(local.head if args.trust_head else base, commands)
+            judgement = map_text(workshop.judge(repository.tree_of(local.head)), session.redactor)
     print(json_text(gate_json(judgement)) if args.json else "\n" + log_text(judgement_text(judgement)))
     return int(judgement.verdict == "fail")

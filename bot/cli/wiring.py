@@ -45,8 +45,8 @@ def open_session(args: Namespace, *, keep_record: bool = True) -> Iterator[Sessi
             session.saving = True
 
 
-def conclude(session: Session, outcome: Outcome, args: Namespace) -> int:
-    """Complete the record, print the result, and return the exit status."""
+def conclude(session: Session, outcome: Outcome, args: Namespace, text: str | None = None) -> int:
+    """Complete the record, print the result or `text`, and return the exit status."""
     session.saving = True
     outcome = map_text(outcome, session.redactor)
     try:
@@ -57,7 +57,7 @@ def conclude(session: Session, outcome: Outcome, args: Namespace) -> int:
     if args.json:
         print_outcome(outcome, session.record / record.TRAJECTORY)
     else:
-        print("\n" + log_text(terminal_text(outcome, session.record)))
+        print("\n" + log_text(text or terminal_text(outcome, session.record)))
     return EXIT_STATUS.get(outcome.ending, 0)
 
 

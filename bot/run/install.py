@@ -3,23 +3,23 @@
 from bot.agent.policy import Policy
 from bot.agent.tools.tool import Output, Tool, tool
 from bot.errors import SetupError
-from bot.run.bench import Bench
 from bot.run.draft import Draft
+from bot.run.workshop import Workshop
 
 
-def install_tool(bench: Bench, draft: Draft, policy: Policy, trusted: str) -> Tool:
+def install_tool(workshop: Workshop, draft: Draft, policy: Policy, trusted: str) -> Tool:
     def install() -> Output:
         """Run set-up again, with a network, after you added a dependency. A person must approve it."""
         draft.save()
-        changed = ", ".join(file.path for file in bench.repository.changes(trusted, draft.tree))
+        changed = ", ".join(file.path for file in workshop.repository.changes(trusted, draft.tree))
         why = f"It runs set-up, with a network, on the change so far: {changed}."
         if refusal := policy.ask_person(f"install({draft.tree})", why):
             return refusal
-        with draft.set_aside(bench.workspace):
+        with draft.set_aside(workshop.workspace):
             try:
-                bench.prepare(draft.tree, bench.commands)
+                workshop.prepare(draft.tree, workshop.commands)
             except SetupError as error:
-                bench.prepare(trusted, bench.commands)
+                workshop.prepare(trusted, workshop.commands)
                 return Output(str(error), is_error=True)
         return Output("Set-up ran on your change.")
 

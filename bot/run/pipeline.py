@@ -12,7 +12,6 @@ from bot.deadline import Deadline
 from bot.errors import GreenpatchError, Interrupted, LimitReached, explain
 from bot.models.model import Model
 from bot.run import record
-from bot.run.bench import Bench
 from bot.run.casting import cast
 from bot.run.draft import Draft
 from bot.run.jobs import JOBS
@@ -20,6 +19,7 @@ from bot.run.outcome import Outcome
 from bot.run.request import Request
 from bot.run.session import Session
 from bot.run.work import Work
+from bot.run.workshop import Workshop
 from bot.trajectory.codec import map_text
 from bot.trajectory.events import MAIN, Phase, Started
 from bot.workspace.repository import Repository
@@ -83,11 +83,11 @@ def _outcome(
             model = model_for(MAIN).name
             session.events(Started(request.job, request.task, model, request.head))
             rules = JOBS[request.job].rules(settings, request.off_limits)
-            bench = resources.enter_context(
-                Bench(session, repository, request.judged_against, rules, judging)
+            workshop = resources.enter_context(
+                Workshop(session, repository, request.judged_against, rules, judging)
             )
             work = resources.enter_context(
-                Work(bench, Crew(model_for, budget, session.events), request, draft)
+                Work(workshop, Crew(model_for, budget, session.events), request, draft)
             )
             outcome = work.do()
         finally:

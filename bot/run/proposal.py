@@ -7,7 +7,7 @@ from bot.agent.team import Team
 from bot.agent.tools.tool import tool
 from bot.errors import LimitReached, SetupError
 from bot.gate.commands import Command, Kind
-from bot.run.bench import NO_TESTS, Bench, commands_at, lacks_tests
+from bot.run.workshop import NO_TESTS, Workshop, commands_at, lacks_tests
 from bot.settings import CONFIG_PATH
 from bot.trajectory.events import Noticed
 
@@ -18,19 +18,19 @@ TRIAL_SECONDS = 5
 SOURCE = "a model's proposal"
 
 
-def settle_commands(bench: Bench, team: Team, trusted: str) -> None:
-    """Leaves the bench prepared, or raises `SetupError`."""
-    commands = commands_at(bench.repository, trusted, bench.session.settings)
+def settle_commands(workshop: Workshop, team: Team, trusted: str) -> None:
+    """Leaves the workshop prepared, or raises `SetupError`."""
+    commands = commands_at(workshop.repository, trusted, workshop.session.settings)
     for proposals_left in range(PROPOSALS, -1, -1):
-        if not (problem := _trial(bench, trusted, commands)):
+        if not (problem := _trial(workshop, trusted, commands)):
             return
         if not proposals_left:
             break
-        bench.session.events(Noticed("No commands that run were found: asking the model for some."))
-        bench.set_up(trusted)
+        workshop.session.events(Noticed("No commands that run were found: asking the model for some."))
+        workshop.set_up(trusted)
         if not (proposed := _propose(team, sections(listing(commands), problem))):
             break
-        settings = bench.session.settings
+        settings = workshop.session.settings
         commands = (
             *(each for each in commands if getattr(settings, each.kind) is not None),
             *(each for each in proposed if getattr(settings, each.kind) is None),
@@ -46,18 +46,18 @@ def listing(commands: Sequence[Command]) -> str:
     return "\n".join(f"{command.kind}: {command.line}" for command in commands)
 
 
-def _trial(bench: Bench, trusted: str, commands: Sequence[Command]) -> str | None:
+def _trial(workshop: Workshop, trusted: str, commands: Sequence[Command]) -> str | None:
     """What is wrong with commands that were guessed. A setting that is wrong is an error instead."""
-    settings = bench.session.settings
+    settings = workshop.session.settings
     if lacks_tests(commands, settings):
         return NO_TESTS
     try:
-        bench.prepare(trusted, commands)
+        workshop.prepare(trusted, commands)
     except SetupError as error:
         if settings.setup is not None:
             raise
         return str(error)
-    reason = bench.gate.broken(TRIAL_SECONDS) if settings.test is None else None
+    reason = workshop.gate.broken(TRIAL_SECONDS) if settings.test is None else None
     return reason and broken(reason)
 
 

@@ -7,16 +7,18 @@ from bot.agent.prompts import prompt, sections
 from bot.errors import SetupError
 from bot.gate.feedback import feedback
 from bot.gate.judgement import Judgement
-from bot.run.bench import Bench
 from bot.run.draft import Draft
 from bot.run.proposal import broken
 from bot.run.second_look import SecondLook
+from bot.run.workshop import Workshop
 from bot.trajectory.events import Phase
 
 
 class Referee:
-    def __init__(self, bench: Bench, draft: Draft, look: SecondLook | None, unanswered: Callable[[], str]):
-        self._bench, self._draft, self._look, self._unanswered = bench, draft, look, unanswered
+    def __init__(
+        self, workshop: Workshop, draft: Draft, look: SecondLook | None, unanswered: Callable[[], str]
+    ):
+        self._workshop, self._draft, self._look, self._unanswered = workshop, draft, look, unanswered
         self._said: set[object] = set()
 
     def on_done(self, summary: str) -> str | None:
@@ -25,13 +27,13 @@ class Referee:
         if (threads := self._unanswered()) and self._first_time("threads"):
             objection = sections(objection, prompt("unanswered", threads=threads))
         if objection:
-            self._bench.session.events(Phase("agent"))
+            self._workshop.session.events(Phase("agent"))
         return objection
 
     def check(self) -> str:
         """Run the gate on your change now, and go on working. It runs anyway when you finish."""
         judgement = self.judge()
-        self._bench.session.events(Phase("agent"))
+        self._workshop.session.events(Phase("agent"))
         return sections(feedback(judgement) if judgement else "Nothing has changed.", self._left_behind())
 
     def judge(self) -> Judgement | None:
@@ -40,12 +42,12 @@ class Referee:
         if not self._draft.changed:
             return None
         self.insist_on_baseline(wait=True)
-        self._draft.judgement = self._bench.judge(self._draft.tree)
+        self._draft.judgement = self._workshop.judge(self._draft.tree)
         self._add_second_look()
         return self._draft.judgement
 
     def insist_on_baseline(self, *, wait: bool = False) -> None:
-        if reason := self._bench.gate.broken(self._bench.deadline.remaining if wait else 0):
+        if reason := self._workshop.gate.broken(self._workshop.deadline.remaining if wait else 0):
             raise SetupError(broken(reason))
 
     def _objection(self, summary: str) -> str | None:
@@ -59,7 +61,7 @@ class Referee:
         if judgement.verdict == "fail" or new_questions:
             return sections(feedback(judgement), self._left_behind())
         if self._look:
-            diff = self._bench.repository.diff(self._bench.base, judgement.tree)
+            diff = self._workshop.repository.diff(self._workshop.base, judgement.tree)
             self._look.read(judgement.tree, diff, summary)
             self._add_second_look()
             if self._look.findings and self._first_time("second look"):
@@ -68,7 +70,7 @@ class Referee:
 
     def _add_second_look(self) -> None:
         if self._look and self._draft.judgement:
-            measured = self._bench.gate.judge(self._draft.judgement.tree)
+            measured = self._workshop.gate.judge(self._draft.judgement.tree)
             self._draft.judgement = replace(measured, findings=(*measured.findings, *self._look.findings))
 
     def _left_behind(self) -> str | None:

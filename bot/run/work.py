@@ -16,7 +16,6 @@ from bot.agent.tools.tool import Tool, tool
 from bot.errors import LimitReached
 from bot.gate.feedback import feedback
 from bot.models.messages import Prompt
-from bot.run.bench import Bench, commands_at
 from bot.run.briefing import first_message, system_prompt
 from bot.run.casting import ATTEMPT
 from bot.run.draft import Draft
@@ -29,6 +28,7 @@ from bot.run.referee import Referee
 from bot.run.request import Request
 from bot.run.second_look import SecondLook
 from bot.run.targets import COMMITS_READ, pick_target, sizes_before_and_after
+from bot.run.workshop import Workshop, commands_at
 from bot.trajectory.events import MAIN, Phase, Planned
 from bot.workspace.sandbox.base import REPO
 
@@ -38,15 +38,15 @@ ENDINGS: dict[str, Ending] = {"done": "done", "handed_over": "needs_human", "stu
 class Work(ExitStack):
     """Whatever interrupts `do`, `complete` can still say how far it got."""
 
-    def __init__(self, bench: Bench, crew: Crew, request: Request, draft: Draft) -> None:
+    def __init__(self, workshop: Workshop, crew: Crew, request: Request, draft: Draft) -> None:
         super().__init__()
-        self._bench, self._request, self._draft = bench, request, draft
-        self._session, self._repository = bench.session, bench.repository
-        self._job, settings = JOBS[request.job], bench.session.settings
+        self._workshop, self._request, self._draft = workshop, request, draft
+        self._session, self._repository = workshop.session, workshop.repository
+        self._job, settings = JOBS[request.job], workshop.session.settings
         judge = model_judge(crew, request.task) if settings.approval_model else None
-        root = str(bench.workspace.sandbox.root / REPO)
+        root = str(workshop.workspace.sandbox.root / REPO)
         policy = Policy(root, parse_rules(settings), request.approved, self._session.confirm, judge)
-        self._team = Team(crew, bench.workspace, Steering(self._repository, request.trusted), policy)
+        self._team = Team(crew, workshop.workspace, Steering(self._repository, request.trusted), policy)
         self._context: Context | None = None
         self._look: SecondLook | None = None
         self._target: str | None = None
@@ -54,23 +54,23 @@ class Work(ExitStack):
         self._todo = ""
 
     def do(self) -> Outcome:
-        bench, request = self._bench, self._request
+        workshop, request = self._workshop, self._request
         if self._job.read_only:
-            bench.set_up(request.trusted)
-            self._draft.lay_over(bench.workspace, self._draft.start)
+            workshop.set_up(request.trusted)
+            self._draft.lay_over(workshop.workspace, self._draft.start)
             commands = commands_at(self._repository, request.trusted, self._session.settings)
             opening = first_message(request, self._repository, self._draft, commands)
             stop = self._converse(MAIN, opening, self._common_tools(), None)
             return Outcome(ENDINGS[stop.reason], stop.text)
-        settle_commands(bench, self._team, request.trusted)
+        settle_commands(workshop, self._team, request.trusted)
         if not request.task and not self._pick_target():
             return Outcome("no_change", "No file is large or untidy enough to be worth refactoring.")
-        self._draft.lay_over(bench.workspace, self._draft.start)
+        self._draft.lay_over(workshop.workspace, self._draft.start)
         self.enter_context(self._draft.saved_as_it_grows())
-        return self._attempts(first_message(self._request, self._repository, self._draft, bench.commands))
+        return self._attempts(first_message(self._request, self._repository, self._draft, workshop.commands))
 
     def complete(self, outcome: Outcome) -> Outcome:
-        notes, workspace = [], self._bench.workspace
+        notes, workspace = [], self._workshop.workspace
         if self._look and outcome.publishable:
             notes.append(self._look.disclosure(self._draft.tree))
         if self._job.keeps_behaviour and outcome.change:
@@ -99,19 +99,19 @@ class Work(ExitStack):
             failures = feedback(self._draft.judgement) if self._draft.judgement else None
             opening = sections(opening, prompt("retry", what=sections(self._progress(), failures)))
             self._draft.judgement, self._todo = None, ""
-            with self._draft.set_aside(self._bench.workspace):
+            with self._draft.set_aside(self._workshop.workspace):
                 self._team.copy.reset()
-            self._draft.lay_over(self._bench.workspace, self._draft.start)
+            self._draft.lay_over(self._workshop.workspace, self._draft.start)
             outcome = self._attempt(f"{ATTEMPT}-{number}", opening, tools)
         return outcome
 
     def _attempt(self, name: str, opening: str, tools: list[Tool]) -> Outcome:
         if self._session.settings.second_look:
             self._look = self._look or SecondLook(self._team, self._request.task)
-        referee = Referee(self._bench, self._draft, self._look, self._unanswered)
+        referee = Referee(self._workshop, self._draft, self._look, self._unanswered)
         tools = [*tools, tool(referee.check, acts=False), todo_tool(self._plan)]
-        if any(command.kind == "setup" for command in self._bench.commands):
-            tools.append(install_tool(self._bench, self._draft, self._team.policy, self._request.trusted))
+        if any(command.kind == "setup" for command in self._workshop.commands):
+            tools.append(install_tool(self._workshop, self._draft, self._team.policy, self._request.trusted))
         try:
             stop = self._converse(name, opening, tools, referee)
         except LimitReached:
@@ -147,7 +147,7 @@ class Work(ExitStack):
     def _pick_target(self) -> bool:
         request, repository = self._request, self._repository
         sizes, churn = repository.files(request.head), repository.churn(request.head, COMMITS_READ)
-        lint = self._bench.gate.baseline().lint_by_file
+        lint = self._workshop.gate.baseline().lint_by_file
         if target := pick_target(sizes, churn, lint, {*request.off_limits, *request.spent_targets}):
             self._target = target.path
             self._request = replace(request, task=prompt("target", **vars(target)))

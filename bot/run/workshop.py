@@ -29,7 +29,7 @@ def lacks_tests(commands: Sequence[Command], settings: Settings) -> bool:
     return settings.test is None and not any(command.kind == "test" for command in commands)
 
 
-class Bench(ExitStack):
+class Workshop(ExitStack):
     gate: Gate
     """From the first `prepare` on."""
 
