@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import string
 import threading
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote, quote_plus
@@ -25,11 +26,12 @@ _SHAPES = {
     "a PyPI token": r"pypi-AgE[\w-]{50,}",
     # Between a key's lines there may be a diff's signs, or the escapes of a string literal.
     "a private key": r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:\\[rn]|[\s-]|\+\s){0,200}[A-Za-z0-9+/]{40}"
-    r"(?:[A-Za-z0-9+/=\s\\]|-(?!----))*+(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?",
+    r"(?:[A-Za-z0-9+/=\s\\]|-(?!----END))*+(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?",
 }
 _PATTERNS = {kind: re.compile(shape, re.ASCII) for kind, shape in _SHAPES.items()}
 _PLACEHOLDER = re.compile(r"x{8}|X{8}|EXAMPLE")
 _KEY_LINE = re.compile(r"[A-Za-z0-9+/=]{32,}")
+_NO_SPACE = str.maketrans("", "", string.whitespace)
 
 
 class Redactor:
@@ -67,7 +69,8 @@ class Redactor:
         squeezed = _squeezed(text)
         for form, kind in self._kinds.items():
             if form in squeezed:
-                yield from ((kind, match) for match in re.finditer(r"\s*".join(map(re.escape, form)), text))
+                spaced = re.compile(r"\s*+".join(map(re.escape, form)), re.ASCII)
+                yield from ((kind, match) for match in spaced.finditer(text))
         for kind, pattern in _PATTERNS.items():
             for match in pattern.finditer(text):
                 if not _PLACEHOLDER.search(match[0][:60]):
@@ -75,7 +78,7 @@ class Redactor:
 
 
 def _squeezed(text: str) -> str:
-    return "".join(text.split())
+    return text.translate(_NO_SPACE)
 
 
 def _encodings(secret: str) -> Iterator[str]:

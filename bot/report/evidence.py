@@ -1,12 +1,11 @@
 """The gate's measurements as blocks of Markdown, for the pull request and the status comment."""
 
-import textwrap
 from collections.abc import Sequence
 
 from bot.gate.judgement import Check, Finding, Judgement, ProvingTest
 from bot.report import facts
 from bot.report.fitting import Block, fixed
-from bot.report.markup import code, fenced, literal, table
+from bot.report.markup import code, fenced, listed, literal, table
 from bot.report.text import ends, line
 from bot.run.outcome import Outcome
 
@@ -61,7 +60,7 @@ def bullets(rank: int, items: Sequence[str], total: int) -> Block:
 
     def render(amount: int) -> str:
         more = [f"… and {total - amount:,} more in the record"] * (amount < total)
-        return "\n".join("- " + textwrap.indent(item, "  ").lstrip() for item in [*items[:amount], *more])
+        return "\n".join(map(listed, [*items[:amount], *more]))
 
     return Block(rank, render, len(items))
 

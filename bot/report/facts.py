@@ -1,8 +1,7 @@
 """What was measured, in the words that every report uses. Backticks mark code; nothing else is markup."""
 
 from bot.gate.judgement import Check, Counts, Finding, Judgement
-from bot.report.markup import code
-from bot.report.text import count, duration, money
+from bot.report.text import backticked, count, duration, money
 from bot.run.outcome import Outcome
 
 _ENDINGS = {
@@ -73,7 +72,7 @@ def verdict(judgement: Judgement, *, unfinished: bool = False) -> str:
 def about(finding: Finding) -> tuple[str, str]:
     """A sentence, and the lines that back it up."""
     first, _, rest = finding.detail.strip().partition("\n")
-    return (f"{code(finding.subject)}: {first}" if finding.subject else first), rest
+    return (f"{backticked(finding.subject)}: {first}" if finding.subject else first), rest
 
 
 def proof(judgement: Judgement) -> str:
@@ -111,9 +110,9 @@ def caveats(judgement: Judgement) -> list[str]:
     found = [f"No {name} ran." for kind, name in (("test", "tests"), ("lint", "linter")) if kind not in ran]
     for check in judgement.checks:
         if check.status in _CAVEATS:
-            found.append(_CAVEATS[check.status].format(code(check.command)))
+            found.append(_CAVEATS[check.status].format(backticked(check.command)))
         if check.after is None and check.status != "not_run" and check.kind in ("test", "lint"):
-            found.append(f"Only the exit status of {code(check.command)} was used.")
+            found.append(f"Only the exit status of {backticked(check.command)} was used.")
     return found + [about(finding)[0] for finding in judgement.findings if finding.weight == "note"]
 
 
@@ -125,9 +124,9 @@ def totals(outcome: Outcome) -> list[str]:
         )
     if outcome.judgement:
         kind, name = ("commit", outcome.commit) if outcome.commit else ("tree", outcome.judgement.tree)
-        found.append(f"tested {kind} {code(name[:12])}")
+        found.append(f"tested {kind} {backticked(name[:12])}")
     found += [money(outcome.cost_usd), count(outcome.iterations, "iteration"), duration(outcome.seconds)]
-    return [*found, code(outcome.model)] if outcome.model else found
+    return [*found, backticked(outcome.model)] if outcome.model else found
 
 
 def reproduction(outcome: Outcome) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from bot.report.text import BREAK, defused, line, printable
+from bot.report.text import BREAK, backticked, backticks, defused, line, printable
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _SPECIAL = re.compile(r"[\\`*\[\]~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 _BLOCK_START = re.compile(r"^(\d*)((?<=\d)[.)](?!\S)|(?<!\d)[#>+=|:-])")
+_CHECKBOX = re.compile(r"^\\\[([ xX])\\\] ")
 _LIVE_IN_CODE = re.compile(
     r"\b(?:clos|fix|resolv)(?=(?:e|es|ed)?\b[\s:]{1,9}(?:[\w./-]{0,140}#\d|GH-\d|https?://))"
     r"|<(?=!--\s{0,9}/?greenpatch)",
@@ -37,13 +38,12 @@ def inert(text: str, source_url: str | None = None) -> str:
     """
     from markdown_it.tree import SyntaxTreeNode
 
-    return _Writer(source_url).blocks(SyntaxTreeNode(_parser().parse(printable(text))))
+    return _Writer(source_url).blocks(SyntaxTreeNode(_block_parser().parse(printable(text))))
 
 
 def phrase(text: str, length: int = 300) -> str:
     """As `inert`, but on one short line, with no structure beyond code and emphasis."""
-    (inline,) = _parser().parseInline(line(text, length))
-    return _Writer().inline(inline.children or ())
+    return _Writer().inline(_inline_tokens(line(text, length), "commonmark"))
 
 
 def literal(text: str, length: int = 400) -> str:
@@ -53,7 +53,7 @@ def literal(text: str, length: int = 400) -> str:
 
 def spans(text: str) -> Sequence["Token"]:
     """The prose and the code of such a sentence."""
-    return _parser("zero", "backticks").parseInline(text)[0].children or ()
+    return _inline_tokens(text, "zero")
 
 
 def plain(text: str) -> str:
@@ -63,14 +63,13 @@ def plain(text: str) -> str:
 
 def code(text: str, length: int = 200) -> str:
     """A name or a command, word for word, on one line."""
-    text = _LIVE_IN_CODE.sub(rf"\g<0>{BREAK}", line(text, length)) or " "
-    ticks, pad = _ticks(text, 1), " " * ("`" in text)
-    return f"{ticks}{pad}{text}{pad}{ticks}"
+    return _LIVE_IN_CODE.sub(rf"\g<0>{BREAK}", backticked(text, length))
 
 
 def fenced(text: str, language: str = "text") -> str:
     text = _LIVE_IN_CODE.sub(rf"\g<0>{BREAK}", printable(text)).removesuffix("\n")
-    return f"{_ticks(text, 3)}{language}\n{text}\n{_ticks(text, 3)}"
+    fence = backticks(text, 3)
+    return f"{fence}{language}\n{text}\n{fence}"
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:
@@ -83,19 +82,31 @@ def quoted(markdown: str) -> str:
     return "\n".join(f"> {row}" if row else ">" for row in markdown.split("\n"))
 
 
+def listed(markdown: str, marker: str = "- ") -> str:
+    return marker + re.sub(r"\n(?!\n)", "\n" + " " * len(marker), markdown)
+
+
 def folded(summary: str, markdown: str) -> str:
     return f"<details>\n<summary>{summary}</summary>\n\n{markdown}\n\n</details>"
 
 
 @functools.cache
-def _parser(preset: str = "commonmark", rule: str = "table") -> "MarkdownIt":
+def _block_parser() -> "MarkdownIt":
+    """It leaves inline text unparsed: blocks nest only so deep, but emphasis would overflow the stack."""
     from markdown_it import MarkdownIt
 
-    return MarkdownIt(preset, {"html": False}).enable(rule)
+    return MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "reference"])
 
 
-def _ticks(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall(r"`+", text))])
+@functools.cache
+def _inline_parser(preset: str) -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt(preset, {"html": False}).enable("backticks")
+
+
+def _inline_tokens(text: str, preset: str) -> Sequence["Token"]:
+    return _inline_parser(preset).parseInline(text)[0].children or ()
 
 
 def _escaped(text: str) -> str:
@@ -131,12 +142,10 @@ class _Writer:
 
     def _item(self, item: "SyntaxTreeNode") -> str:
         marker = f"{item.info}. " if item.info else "- "
-        content = re.sub(r"^\\\[([ xX])\\\] ", r"[\1] ", self.blocks(item))
-        return marker + re.sub(r"\n(?!\n)", "\n" + " " * len(marker), content)
+        return listed(_CHECKBOX.sub(r"[\1] ", self.blocks(item)), marker)
 
     def _content(self, node: "SyntaxTreeNode") -> str:
-        (inline,) = node.children
-        return self.inline(inline.token.children or ()) if inline.token else ""
+        return self.inline(_inline_tokens(node.children[0].content, "commonmark"))
 
     def inline(self, tokens: Sequence["Token"]) -> str:
         rows: list[list[str]] = [[]]

@@ -33,6 +33,17 @@ def line(text: str, length: int = 200) -> str:
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
+def backticked(text: str, length: int = 200) -> str:
+    text = line(text, length) or " "
+    ticks, pad = backticks(text, 1), " " * ("`" in text)
+    return f"{ticks}{pad}{text}{pad}{ticks}"
+
+
+def backticks(text: str, least: int) -> str:
+    """A run of them that nothing in `text` can close."""
+    return "`" * max([least, *(len(run) + 1 for run in re.findall(r"`+", text))])
+
+
 def ends(text: str, length: int) -> str:
     """The start and the end of a long text: a log's cause may be at either."""
     if len(text) <= length:
