@@ -85,7 +85,7 @@ class Checkout:
         query = ["rev-parse", "--verify", "--quiet", "--end-of-options"]
         # In two steps, since a suffix would become part of a revision such as `:/text`.
         found = self._git.line(*query, revision, accept=(0, 1, 128))
-        if commit := found and self._git.line(*query, f"{found}^{{commit}}", accept=(0, 1, 128)):
+        if commit := found.isalnum() and self._git.line(*query, f"{found}^{{commit}}", accept=(0, 1, 128)):
             return commit
         raise InputError(f"`{revision}` is not a commit in {self.root}. If it is a remote's, fetch it first.")
 

@@ -40,6 +40,8 @@ class Git:
     config: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Passed in the environment: unlike a file or an argument, that can hold a token."""
     work_tree: Path | None = None
+    advice: str = ""
+    """Follows every error."""
 
     def working_in(self, work_tree: Path, config: Mapping[str, str]) -> Self:
         """Only for a folder that no command has been able to write."""
@@ -77,7 +79,7 @@ class Git:
             with self.start(["git", *map(str, arguments)], source, output) as process:
                 complaint = finish(process, deadline or Deadline())
             if process.returncode not in accept:
-                raise GitError(f"git {arguments[0]} failed: {complaint}")
+                raise GitError(f"git {arguments[0]} failed: {complaint}{self.advice}")
             output.seek(0)
             yield output
 

@@ -19,7 +19,9 @@ Token = Callable[[], str]
 _INHERITED = re.compile(r"(https?|all|no)_proxy|(GIT_)?SSL_(CA|CERT_)\w+", re.IGNORECASE)
 _QUIET_PEER = "git -c safe.directory='*' -c core.hooksPath=/dev/null -c receive.autoGC=false"
 """The other end of a transfer with the user's checkout: it runs no hook and starts no upkeep."""
+_FINAL = re.compile(r"returned error: [34]|rejected\]|find remote ref|not our ref|unadvertised|' not found")
 _STALL_S = 60
+RETRY_PAUSES_S = (0.5, 2.0)
 
 
 class _NetworkGit(Git):
@@ -54,17 +56,17 @@ class Remote:
 
     def fetch(self, *refspecs: str, deadline: Deadline) -> None:
         options = ["--quiet", "--no-tags", "--no-write-fetch-head", "--update-shallow"]
-        self._git()("fetch", *options, "--", "origin", *refspecs, deadline=deadline)
+        self._ask("fetch", *options, "--", "origin", *refspecs, deadline=deadline)
 
     def commit_at(self, ref: str, deadline: Deadline) -> str | None:
-        lines = self._git()("ls-remote", "--", "origin", ref, deadline=deadline).decode(errors="replace")
+        lines = self._ask("ls-remote", "--", "origin", ref, deadline=deadline).decode(errors="replace")
         return next((line.split("\t")[0] for line in lines.split("\n") if line.endswith(f"\t{ref}")), None)
 
     def push(self, commit: str, ref: str, deadline: Deadline) -> None:
         """The remote's own id decides, not git's exit status: a reply can be lost, and a hook can lie."""
         failure = GitError(f"The push to {ref} was accepted, but the remote does not have {commit} there.")
         try:
-            self._git()("push", "--quiet", "--", "origin", f"{commit}:{ref}", deadline=deadline)
+            self._ask("push", "--quiet", "--", "origin", f"{commit}:{ref}", deadline=deadline)
         except GitError as error:
             failure = error
         try:
@@ -73,6 +75,19 @@ class Remote:
         except GitError as error:
             raise GitError(f"The push to {ref} could not be confirmed. {error}") from failure
         raise failure
+
+    def _ask(self, *arguments: str, deadline: Deadline) -> bytes:
+        """Every request here can safely be made twice, so an unclear failure gets another try."""
+        pauses = [] if isinstance(self.source, Path) else list(RETRY_PAUSES_S)
+        while True:
+            try:
+                return self._git()(*arguments, deadline=deadline)
+            except GitError as error:
+                if "could not read Username" in str(error):
+                    raise GitError(f"{self.source} refused the token, or needs one.") from error
+                if not pauses or _FINAL.search(str(error)):
+                    raise
+            deadline.sleep(pauses.pop(0))
 
     def _git(self) -> Git:
         config = {"remote.origin.url": str(self.source), "advice.pushUpdateRejected": "false"}

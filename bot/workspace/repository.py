@@ -24,6 +24,7 @@ from bot.workspace.trees import FILE, SUBMODULE, Entry, Trees, initialise
 
 BOT = Identity("Greenpatch", "greenpatch@users.noreply.github.com")
 MAX_GREP_LINE = 500
+_PARTIAL = "\nThe checkout is a partial clone. `git fetch --refetch --no-filter` brings what it lacks."
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Repository:
         self._remote = remote
         self.checkout = remote.source if isinstance(remote.source, Path) else None
         """The user's own folder, if that is the remote."""
-        self.git = Git(remote.directory)
+        self.git = Git(remote.directory, advice=_PARTIAL if (remote.directory / "partial").exists() else "")
         self.trees = Trees(self.git)
         self.files = lru_cache(maxsize=4)(self._files)
 
@@ -234,6 +235,8 @@ def _borrow(checkout: Checkout, directory: Path) -> None:
     (directory / "HEAD").write_text(f"{checkout.head}\n")
     if (storage.directory / "shallow").exists():
         shutil.copy(storage.directory / "shallow", directory)
+    if any(storage.directory.glob("objects/pack/*.promisor")):
+        (directory / "partial").touch()
 
 
 def _text(content: bytes) -> str:

@@ -96,7 +96,7 @@ class Trees:
             for blob in blobs:
                 size = output.readline().split()[-1]
                 if not size.isdigit():
-                    raise GitError(f"The file {blob} is missing. A partial clone must fetch it first.")
+                    raise GitError(f"The file {blob} is missing.{self._git.advice}")
                 yield io.BytesIO(output.read(int(size)))
                 output.readline()
 

@@ -73,9 +73,11 @@ class Workspace:
             copy.start_over(*self._make(name))
 
     def copy(self, name: str, tree: str | None = None, head: str | None = None) -> Copy:
-        """The copy of that name. A new one is made, and switched to `tree` and `head`, in the background."""
+        """The copy of that name, switched to `tree` and `head`. A new one is made in the background."""
         if name not in self._copies:
             self._copies[name] = Copy(name, self.sandbox, self._logs, *self._make(name, tree, head))
+        elif tree:
+            self._copies[name].switch(tree, head)
         return self._copies[name]
 
     def _make(

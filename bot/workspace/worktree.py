@@ -86,6 +86,7 @@ class WorkTree:
         self._lay(files, {path: overlay[path] for path in paths if path in overlay})
         for path in paths - overlay.keys():
             files.copy(path, self._built)
+            survey.new_folders.append(f"{path}/")  # it may be one now, and empty
         self._tree, self.overlay = tree, overlay
         for path in paths:
             about = files.status(path)
