@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -14,11 +14,10 @@ from bot.errors import GitError, LimitReached, SetupError
 from bot.settings import Settings
 from bot.workspace import python
 from bot.workspace.copy import Copy, Original, Ran, Replica
-from bot.workspace.folder import Folder
 from bot.workspace.history import History
 from bot.workspace.logs import Logs
 from bot.workspace.repository import Repository
-from bot.workspace.sandbox.base import LOGS, PARTS, REPO
+from bot.workspace.sandbox.base import PARTS, REPO
 from bot.workspace.sandbox.choose import choose
 from bot.workspace.scratch import discard
 from bot.workspace.worktree import Snapshot
@@ -102,7 +101,7 @@ class Workspace:
             (original.side / part).mkdir(parents=True)
         original.history.check_out(original.side / REPO, self._background)
         # Else a copy's first command would hand its files to the sandbox's user, touching them all.
-        self.sandbox.adopt(original.side, _everything(original.side))
+        self.sandbox.adopt(original.side)
 
     def _run(self, original: Original, commands: Sequence[str], deadline: Deadline) -> None:
         steps = [(command, command) for command in commands]
@@ -131,7 +130,3 @@ class Workspace:
         folder = Path(tempfile.mkdtemp(dir=self._folder))
         folder.chmod(0o755)  # commands may run as another user
         return folder
-
-
-def _everything(side: Path) -> Iterator[str]:
-    return (path for path, _ in Folder(side).walk("") if path != f"{LOGS}/")

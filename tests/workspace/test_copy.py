@@ -31,6 +31,15 @@ class TestInEverySandbox:
         assert bench.sh("cat ~/twin") == "edited"
         assert bench.sh("cat made ~/twin ~/cache calc.py", "gate") == "built\n" * 3 + BUGGY.strip()
 
+    def test_an_editable_install_imports_the_copys_own_code(self, make_bench, sandbox):
+        install = "python -m venv --without-pip ~/.venv; pwd > $(echo ~/.venv/lib/*/site-packages)/calc.pth"
+        bench = make_bench(setup=[install], sandbox=sandbox)
+        check = "cd; python -c 'import calc; print(calc.add(3, 2))'"
+
+        bench.agent.write("calc.py", FIXED.encode())
+
+        assert (bench.sh(check), bench.sh(check, "gate")) == ("5", "1")
+
     def test_commands_can_change_what_the_harness_wrote(self, make_bench, sandbox):
         bench = make_bench(sandbox=sandbox)
         bench.agent.switch(bench.tree({"a/b": "1"}))

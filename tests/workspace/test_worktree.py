@@ -4,7 +4,6 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from bot.deadline import Deadline
 from bot.workspace.workspace import Snapshot
 from tests.support.projects import BUGGY, CALC, FIXED, commit, git, make_project
 
