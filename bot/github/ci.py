@@ -1,0 +1,68 @@
+"""What the repository's own workflows say about a commit."""
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+
+from bot.agent.excerpt import excerpt
+from bot.errors import LimitReached, ServiceError
+from bot.github.downloads import download
+from bot.github.hub import Hub
+from bot.github.shapes import Job, Shape, WorkflowRun
+from bot.report.markup import code, fenced
+
+MOST_LOGS = 3
+LOG_TAIL_BYTES = 4_000_000
+_TIMESTAMP = re.compile(rb"^(?:\xef\xbb\xbf)?\d{4}-\d\d-\d\dT[\d:.]+Z ", re.MULTILINE)
+
+
+class _Runs(Shape):
+    workflow_runs: list[WorkflowRun]
+
+
+class _Jobs(Shape):
+    jobs: list[Job]
+
+
+def ci_runs(hub: Hub, commit: str) -> list[WorkflowRun] | None:
+    """The latest run of each workflow. None if they cannot be read."""
+    try:
+        runs = hub.api.get(f"{hub.path}/actions/runs", _Runs, head_sha=commit, per_page=100).workflow_runs
+    except (ServiceError, LimitReached):
+        return None
+    return list({(run.name, run.event): run for run in reversed(runs) if run.is_ci}.values())
+
+
+def ci_report(runs: Sequence[WorkflowRun] | None) -> str:
+    """Nothing but a finished, successful run is called a pass."""
+    if runs is None:
+        return "The state of CI could not be read, which takes the permission `actions: read`."
+    if not runs:
+        return "No CI workflow had started on this commit when this was written."
+    if failed := [code(run.name) for run in runs if run.failed]:
+        return f"CI failed on this commit: {', '.join(failed)}."
+    conclusions = {run.conclusion for run in runs}
+    if "action_required" in conclusions:
+        return "CI has not run on this commit: it awaits approval by someone with write access."
+    if "success" in conclusions and conclusions <= {"success", "skipped", "neutral"}:
+        return "CI passed on this commit."
+    return "CI had not finished on this commit when this was written."
+
+
+def failed_logs(hub: Hub, runs: Sequence[WorkflowRun]) -> Iterator[str]:
+    """For the model. A log that cannot be had is named, and the work goes on without it."""
+    left = MOST_LOGS
+    for run in [run for run in runs if run.failed][:MOST_LOGS]:
+        try:
+            jobs = hub.api.get(f"{hub.path}/actions/runs/{run.id}/jobs", _Jobs, per_page=100).jobs
+            for job in [job for job in jobs if job.conclusion in ("failure", "timed_out")][:left]:
+                left -= 1
+                yield f"The job {job.name} of the workflow {run.name} failed:\n{fenced(_log(hub, job))}"
+        except ServiceError as error:
+            yield f"The workflow {run.name} failed, but its log could not be read. {error}"
+
+
+def _log(hub: Hub, job: Job) -> str:
+    url = hub.api.location(f"{hub.path}/actions/jobs/{job.id}/logs")
+    log = _TIMESTAMP.sub(b"", download(url, hub.session.deadline, LOG_TAIL_BYTES, tail=True))
+    return hub.session.redactor(excerpt(io.BytesIO(log), hub.session.deadline))

@@ -1,0 +1,66 @@
+"""The bot's clone of the repository, whose transfers outlast a hiccup or an expired token."""
+
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from bot.deadline import Deadline
+from bot.errors import GitError, LimitReached
+from bot.github.hub import Hub
+from bot.workspace.repository import Repository
+
+T = TypeVar("T")
+
+PAUSES_S = (0.5, 2.0)
+
+
+@dataclass(frozen=True)
+class Clone:
+    hub: Hub
+    repository: Repository
+
+    @classmethod
+    def make(cls, hub: Hub) -> "Clone":
+        def clone(deadline: Deadline) -> Repository:
+            folder = hub.session.scratch / f"clone-{uuid.uuid4().hex[:8]}"
+            return Repository.clone(f"{hub.address.url}.git", folder, deadline, hub.token)
+
+        return cls(hub, _transfer(hub, clone))
+
+    def branch(self, name: str) -> str:
+        """Its tip when the clone was made."""
+        return self.repository.resolve(f"refs/heads/{name}")
+
+    def has(self, commit: str) -> bool:
+        try:
+            return bool(self.repository.resolve(commit))
+        except GitError:
+            return False
+
+    def fetch(self, ref: str) -> str:
+        return _transfer(self.hub, lambda deadline: self.repository.fetch(ref, deadline))
+
+    def tip(self, branch: str) -> str | None:
+        """Its tip now."""
+        ref = f"refs/heads/{branch}"
+        return _transfer(self.hub, lambda deadline: self.repository.remote_commit(ref, deadline))
+
+    def push(self, commit: str, ref: str, within: Deadline | None = None) -> None:
+        _transfer(self.hub, lambda deadline: self.repository.push(commit, ref, deadline), within)
+
+
+def _transfer(hub: Hub, action: Callable[[Deadline], T], within: Deadline | None = None) -> T:
+    """Every transfer is safe to repeat. One that stalls leaves half the time for the next."""
+    deadline = within or hub.session.deadline
+    pauses = iter(PAUSES_S)
+    while True:
+        try:
+            return action(deadline.within(deadline.remaining / 2))
+        except (GitError, LimitReached) as error:
+            pause = next(pauses, None)
+            if pause is None or pause >= deadline.remaining or "rejected]" in str(error):
+                stalled = isinstance(error, LimitReached)
+                raise GitError("GitHub did not answer git in time." if stalled else str(error)) from error
+        deadline.sleep(pause)
+        hub.api.credentials.renew()

@@ -1,0 +1,59 @@
+"""How the repository likes its commits and pull requests."""
+
+import re
+from collections import Counter
+
+from bot.report.markup import inert, plain
+from bot.report.text import ends, line
+from bot.run.outcome import Outcome
+from bot.workspace.repository import Repository
+
+SUBJECTS_READ, FEWEST_SUBJECTS = 30, 3
+MAX_TITLE, MAX_DESCRIPTION, MAX_TEMPLATE = 200, 4000, 12_000
+_CONVENTIONAL = re.compile(
+    r"(?:build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)(?:\([^)]*\))?!?: "
+)
+_TEMPLATE = re.compile(r"(?:\.github/|docs/)?pull_request_template(?:\.md|\.txt)?", re.IGNORECASE)
+_DESCRIPTION = re.compile(
+    r"^#+ .*\b(?:descri|summar|what|overview|changes\b).*$", re.IGNORECASE | re.MULTILINE
+)
+_SKIPS_CI = re.compile(
+    r"\[(?:(?:skip|no) (?:ci|actions)|(?:ci|actions) skip)\]|^skip-checks:.*", re.IGNORECASE | re.MULTILINE
+)
+
+
+def style_hint(repository: Repository, commit: str) -> str:
+    subjects = repository.subjects(commit, FEWEST_SUBJECTS + 1)
+    examples = "\n".join(line(subject, 80) for subject in subjects)
+    return f"Write your title in the style of these commits:\n{examples}" * (len(subjects) >= FEWEST_SUBJECTS)
+
+
+def title(repository: Repository, outcome: Outcome) -> str:
+    """Where most commits are Conventional Commits, which tools enforce, the model's word is not relied on."""
+    assert outcome.change
+    words = outcome.title if outcome.ending == "done" else "Unfinished work, stopped at a limit"
+    words = line(plain(_SKIPS_CI.sub("", words)), MAX_TITLE) or "Change by Greenpatch"
+    subjects = repository.subjects(outcome.change.base, SUBJECTS_READ)
+    votes = Counter(bool(_CONVENTIONAL.match(subject)) for subject in subjects)
+    if votes[True] <= votes[False] or _CONVENTIONAL.match(words):
+        return words
+    first = words[0].lower() if words[1:2].islower() else words[0]
+    return f"{'refactor' if outcome.job == 'refactor' else 'fix'}: {first}{words[1:]}"
+
+
+def commit_message(repository: Repository, outcome: Outcome) -> str:
+    return f"{title(repository, outcome)}\n\n{plain(_SKIPS_CI.sub('', _description(outcome)))}".strip()
+
+
+def filled_template(repository: Repository, commit: str, outcome: Outcome) -> str:
+    """The summary goes under the heading that asks for one. No box is ticked: that is a person's claim."""
+    paths = sorted(filter(_TEMPLATE.fullmatch, repository.files(commit)), key=lambda path: path[0] != ".")
+    if not paths:
+        return ""
+    template = (repository.read(commit, paths[0]) or b"").decode("utf-8-sig", "replace")[:MAX_TEMPLATE]
+    summary = inert(_description(outcome) or outcome.title)
+    return _DESCRIPTION.sub(lambda heading: f"{heading[0]}\n\n{summary}", template.replace("\r\n", "\n"), 1)
+
+
+def _description(outcome: Outcome) -> str:
+    return ends(outcome.message.strip().partition("\n")[2].strip(), MAX_DESCRIPTION)

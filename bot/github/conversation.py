@@ -1,0 +1,116 @@
+"""Handles a request on an issue or a pull request, from the status comment's first word to its last."""
+
+from dataclasses import replace
+
+from bot.errors import GreenpatchError, Interrupted
+from bot.github.branches import issue_branch, open_pull_for
+from bot.github.briefing import Case, brief
+from bot.github.clone import Clone
+from bot.github.delivery import Courier, Destination, Receipt
+from bot.github.history import Declined, History, interpret, nothing_to_do
+from bot.github.hub import Hub
+from bot.github.marker import Marker
+from bot.github.opening import Opening
+from bot.github.reviews import Reviews, answer
+from bot.github.revision import Revision
+from bot.github.runner import Runner
+from bot.github.shapes import Pull
+from bot.github.status import Status
+from bot.github.suggestions import Suggesting
+from bot.github.triggers import Trigger
+from bot.report.markup import literal
+from bot.run import pipeline
+from bot.run.outcome import Outcome
+
+
+def converse(hub: Hub, runner: Runner, trigger: Trigger) -> Receipt:
+    case = _case(hub, runner, trigger)
+    status = Status(hub, runner, case.subject.number, case.history, trigger.key)
+    source_url = None
+    try:
+        status.begin()
+        receipt, source_url = _work(hub, case, status)
+    except (Exception, Interrupted) as error:
+        hub.session.saving = True
+        receipt = Receipt(error.outcome if isinstance(error, Declined) else pipeline.failure(error))
+    try:
+        status.finish(receipt, source_url)
+    except GreenpatchError as error:
+        return receipt.stopped("error", f"The status comment could not be written. {error}")
+    return receipt
+
+
+def _case(hub: Hub, runner: Runner, trigger: Trigger) -> Case:
+    """Raises `Declined` where the right answer is silence."""
+    subject, pull = trigger.subject, None
+    if trigger.run:
+        subject = pull = hub.open_pull_from(trigger.run.head_branch)
+        if pull and pull.head != trigger.run.head_sha:
+            raise nothing_to_do("The pull request has moved on from the commit that failed.")
+    elif subject and (isinstance(subject, Pull) or subject.pull_request):
+        pull = hub.pull(subject.number)
+    if subject is None or (trigger.own_only and not (pull and hub.marker_of(pull))):
+        raise nothing_to_do("This is not one of the bot's open pull requests.")
+    comments = hub.comments(subject.number)
+    history = History.read(hub, pull, comments, trigger.key)
+    if history.handled(runner.run_id):
+        raise nothing_to_do("This request has been handled already.")
+    return Case(trigger, subject, comments, history, pull)
+
+
+def _work(hub: Hub, case: Case, status: Status) -> tuple[Receipt, str | None]:
+    """Also returns the address of the files that an answer refers to."""
+    session, clone = hub.session, Clone.make(hub)
+    session.configure(clone.repository, clone.branch(hub.default_branch))
+    intent = interpret(case.trigger, case.history, session.settings, on_pull=case.pull is not None)
+    changes = intent.job not in ("ask", "plan")
+    if intent.job != "ask":
+        case = _admitted(hub, case)
+    request, reviews = brief(clone, case, intent)
+    status.working_on(intent.but(merge=request.merge))
+    if (cap := session.settings.max_issue_cost_usd) is not None:
+        left = min(session.settings.max_cost_usd, cap - case.history.cost_usd)
+        session.settings = session.settings.model_copy(update={"max_cost_usd": left})
+
+    courier = Courier(clone, _destination(clone, case, intent) if changes else None)
+    receipt = courier.receipt(pipeline.run(session, clone.repository, request, courier))
+    if receipt.outcome.limit == "cost" and cap is not None and left == cap - case.history.cost_usd:
+        receipt = receipt.but("This run had only what was left under `max_issue_cost_usd`.")
+    source_url = f"{hub.address.url}/blob/{request.head}" if intent.job == "ask" else None
+    return _answered(hub, case, reviews, receipt), source_url
+
+
+def _admitted(hub: Hub, case: Case) -> Case:
+    """An issue gets no second pull request, though a run that stopped may go on in the first."""
+    if (case.pull or case.subject).state != "open":
+        raise nothing_to_do("This is closed. Reopen it, and ask again.")
+    if case.pull or not (pull := open_pull_for(hub, case.subject.number)):
+        return case
+    latest = case.history.latest
+    resumes = case.trigger.verb == "continue" or (
+        case.trigger.verb == "approve" and latest and latest.note.pending
+    )
+    if resumes and hub.marker_of(pull):
+        return replace(case, pull=pull)
+    reason = "This issue already has an open pull request. Ask for changes there, or close it and ask again."
+    raise Declined(Outcome("ignored", reason, pull_request=pull.html_url))
+
+
+def _destination(clone: Clone, case: Case, intent: Marker) -> Destination:
+    pull, default, number = case.pull, clone.hub.default_branch, case.subject.number
+    if pull is None:
+        return Opening(clone, issue_branch(number), default, Marker(cost_usd=case.history.cost_usd), number)
+    if intent.suggests or pull.from_fork or pull.branch == default:
+        return Suggesting(clone, pull, case.trigger.key)
+    return Revision(clone, pull)
+
+
+def _answered(hub: Hub, case: Case, reviews: Reviews, receipt: Receipt) -> Receipt:
+    """An answer speaks of the change, so it is posted only if that arrived."""
+    outcome = receipt.outcome
+    if outcome.publishable or outcome.ending == "no_change":
+        try:
+            answer(hub, case.subject.number, reviews, outcome.answers, case.trigger.key)
+        except GreenpatchError as error:
+            return receipt.but(literal(f"Not every thread got its answer; all are in the record. {error}"))
+    return receipt

@@ -1,0 +1,82 @@
+"""Who the bot is on GitHub: the holder of a token, or an App that mints its own."""
+
+import os
+import threading
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from github import Auth
+
+from bot.errors import InputError
+from bot.github.address import Address
+from bot.github.api import Api
+from bot.github.shapes import Shape
+from bot.run.session import Session
+
+RENEW_BEFORE = timedelta(minutes=5)
+
+
+@dataclass(frozen=True)
+class Fixed:
+    value: Auth.Auth | None
+
+    def auth(self) -> Auth.Auth | None:
+        return self.value
+
+    def renew(self) -> bool:
+        return False
+
+
+class _Installation(Shape):
+    id: int
+    app_slug: str
+
+
+class _Minted(Shape):
+    token: str
+    expires_at: datetime
+
+
+class App:
+    """Its tokens last an hour, which a run may outlast."""
+
+    def __init__(self, session: Session, address: Address, app_id: str, key: str) -> None:
+        self._session, self._name = session, address.repository.partition("/")[2]
+        self._api = Api(address.api, session, Fixed(_signer(app_id, key)))
+        self._installation = self._api.get(f"/repos/{address.repository}/installation", _Installation)
+        self._minted: _Minted | None = None
+        self._lock = threading.Lock()
+        self.login = f"{self._installation.app_slug}[bot]"
+
+    def auth(self) -> Auth.Auth:
+        with self._lock:
+            if not self._minted or self._minted.expires_at - datetime.now(UTC) < RENEW_BEFORE:
+                path = f"/app/installations/{self._installation.id}/access_tokens"
+                self._minted = self._api.send("POST", path, _Minted, {"repositories": [self._name]})
+                self._session.redactor.add(self._minted.token)
+            return Auth.Token(self._minted.token)
+
+    def renew(self) -> bool:
+        with self._lock:
+            self._minted = None
+        return True
+
+
+def find_credentials(session: Session, address: Address) -> Fixed | App:
+    settings = session.settings
+    if settings.app_id and settings.app_private_key:
+        return App(session, address, settings.app_id, settings.app_private_key.get_secret_value())
+    if settings.app_id or settings.app_private_key:
+        raise InputError("To act as a GitHub App, set both `app_id` and `app_private_key`.")
+    given = settings.github_token.get_secret_value() if settings.github_token else None
+    token = (given or os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip()
+    return Fixed(Auth.Token(token) if token else None)
+
+
+def _signer(app_id: str, key: str) -> Auth.AppAuth:
+    signer = Auth.AppAuth(app_id, key.replace("\\n", "\n"))
+    try:
+        signer.create_jwt()
+    except Exception:  # its text could quote the key
+        raise InputError("`app_private_key` is not the PEM text of an App's private key.") from None
+    return signer

@@ -1,0 +1,117 @@
+"""One repository on GitHub, as the bot's account sees it."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TypeVar
+from urllib.parse import quote
+
+from bot.errors import InputError
+from bot.github import marker
+from bot.github.address import Address
+from bot.github.api import Api, Refused
+from bot.github.credentials import App, find_credentials
+from bot.github.marker import Marker
+from bot.github.shapes import Comment, Issue, Post, Pull, Shape
+from bot.run.session import Session
+
+P = TypeVar("P", bound=Post)
+
+ACTIONS_BOT = "github-actions[bot]"
+MOST_PULL_PAGES = 10
+
+
+class _Account(Shape):
+    login: str
+
+
+class _Access(Shape):
+    permission: str
+
+
+class _Repository(Shape):
+    default_branch: str
+
+
+class Hub:
+    def __init__(self, session: Session, address: Address) -> None:
+        self.session, self.address = session, address
+        self.api = Api(address.api, session, find_credentials(session, address))
+        self.path = f"/repos/{address.repository}"
+        self._may_ask: dict[str, bool] = {}
+
+    def token(self) -> str:
+        if auth := self.api.credentials.auth():
+            return auth.token
+        raise InputError("A token for GitHub is needed: set GITHUB_TOKEN, or the action input github-token.")
+
+    @cached_property
+    def default_branch(self) -> str:
+        return self.api.get(self.path, _Repository).default_branch
+
+    def may_ask(self, login: str) -> bool:
+        """By the permission API: `author_association` says nothing about what a person may do."""
+        if login.endswith("[bot]"):
+            return login.casefold() in map(str.casefold, self.session.settings.allowed_bots)
+        if login not in self._may_ask:
+            self._may_ask[login] = self._permission(login) in ("admin", "maintain", "write")
+        return self._may_ask[login]
+
+    def marker_of(self, post: Post) -> Marker | None:
+        """A marker counts only in what the bot posted itself."""
+        if isinstance(post, Pull):
+            found = None if post.from_fork else marker.first(post.body)
+        else:
+            found = marker.leading(post.body)
+        return found if found and self._is_me(post.author) else None
+
+    def posted(self, posts: Iterable[P], request: str) -> P | None:
+        """What the bot has already posted in answer to a request."""
+        return next((p for p in posts if (found := self.marker_of(p)) and found.request == request), None)
+
+    def issue(self, number: int) -> Issue:
+        return self.api.get(f"{self.path}/issues/{number}", Issue)
+
+    def comments(self, number: int) -> list[Comment]:
+        return self.api.pages(f"{self.path}/issues/{number}/comments", Comment)
+
+    def pull(self, number: int) -> Pull:
+        return self.api.get(f"{self.path}/pulls/{number}", Pull)
+
+    def pulls(self, state: str) -> list[Pull]:
+        """The newest first."""
+        return self.api.pages(f"{self.path}/pulls", Pull, MOST_PULL_PAGES, state=state)
+
+    def open_pull_from(self, branch: str) -> Pull | None:
+        head = f"{self.address.repository.partition('/')[0]}:{branch}"
+        return next(iter(self.api.get(f"{self.path}/pulls", list[Pull], state="open", head=head)), None)
+
+    def _permission(self, login: str) -> str:
+        try:
+            path = f"{self.path}/collaborators/{quote(login, safe='')}/permission"
+            return self.api.get(path, _Access).permission
+        except Refused as refusal:
+            if refusal.status != 404:
+                raise
+            return "none"
+
+    def _is_me(self, login: str) -> bool:
+        if self._login:
+            return login == self._login
+        return login == ACTIONS_BOT or (login.endswith("[bot]") and login == self._viewer)
+
+    @cached_property
+    def _login(self) -> str | None:
+        """None for an installation's token, such as that of Actions, which REST will not name."""
+        if isinstance(self.api.credentials, App):
+            return self.api.credentials.login
+        try:
+            return self.api.get("/user", _Account).login
+        except Refused as refusal:
+            if refusal.status != 403:
+                raise
+            return None
+
+    @cached_property
+    def _viewer(self) -> str:
+        login: str = self.api.graphql("query { viewer { login } }")["viewer"]["login"]
+        return login.removesuffix("[bot]") + "[bot]"

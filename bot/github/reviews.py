@@ -1,0 +1,125 @@
+"""A pull request's reviews and open threads: what the model is shown, and its answer to each."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from bot.agent.prompts import sections
+from bot.errors import ServiceError
+from bot.github.hub import Hub
+from bot.github.marker import Marker
+from bot.github.shapes import InlineComment, Review
+from bot.github.thread import Audience, latest_that_fit, quote
+from bot.github.triggers import Trigger
+from bot.report.markup import fenced, inert
+from bot.report.text import count, ends
+
+MOST_THREADS = 30
+MAX_THREAD, MAX_THREADS, MAX_REVIEWS, MAX_ANSWER = 6500, 30_000, 8000, 4000
+HUNK_LINES = 6
+MOST_THREAD_PAGES = 10
+_THREADS = """query($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+    reviewThreads(first: 100, after: $after) {
+      nodes { isResolved comments(first: 1) { nodes { id } } }
+      pageInfo { hasNextPage endCursor }
+} } } }"""
+
+
+@dataclass(frozen=True)
+class OpenThread:
+    root: int
+    latest: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Reviews:
+    text: str = ""
+    threads: Sequence[OpenThread] = ()
+
+    @property
+    def labelled(self) -> dict[str, OpenThread]:
+        return {f"T{number}": thread for number, thread in enumerate(self.threads, 1)}
+
+    def __str__(self) -> str:
+        return sections(self.text, *(f"Thread {label}, {t.text}" for label, t in self.labelled.items()))
+
+
+def read_reviews(audience: Audience, trigger: Trigger) -> Reviews:
+    """The threads are those that are open and in which a person has had the last word."""
+    hub, number = audience.hub, audience.subject.number
+    asking = trigger.post and trigger.post.id
+    reviews = [
+        review
+        for review in hub.api.pages(f"{hub.path}/pulls/{number}/reviews", Review)
+        if review.body and review.id != asking and review.submitted_at
+        if review.submitted_at <= trigger.at or review.id == trigger.review
+    ]
+    quotes = latest_that_fit((quote(r, "Review") for r in audience.heard(reviews)[::-1]), MAX_REVIEWS)
+
+    comments = _inline_comments(hub, number)
+    # A review's comments bear the time of their writing, which for the first of them is before the rest.
+    frozen = [c for c in comments if c.updated_at <= trigger.at or c.pull_request_review_id == trigger.review]
+    heard = {comment.id for comment in audience.heard(frozen)}
+    resolved = _resolved(hub, number) if heard else set()
+    by_root = defaultdict(list)
+    for comment in comments:
+        by_root[comment.in_reply_to_id or comment.id].append(comment)
+    found = (_open(hub, thread, heard, resolved, trigger.review) for thread in by_root.values())
+    threads = sorted(filter(None, found), key=lambda thread: thread.latest)
+    fitting = len(latest_that_fit((thread.text for thread in threads[::-1][:MOST_THREADS]), MAX_THREADS))
+    older = len(threads) - fitting
+    note = f"({count(older, 'older open thread')} left for a later run.)" if older else None
+    return Reviews(sections(*quotes, note), threads[older:])
+
+
+def answer(hub: Hub, number: int, reviews: Reviews, answers: Mapping[str, str], request: str) -> None:
+    def posted(root: int) -> InlineComment | None:
+        return hub.posted((c for c in _inline_comments(hub, number) if c.in_reply_to_id == root), request)
+
+    for label, thread in reviews.labelled.items():
+        if text := inert(ends(answers.get(label, ""), MAX_ANSWER)):
+            fields = {"body": f"{Marker(request=request, answers=thread.latest)}\n\n{text}"}
+            path = f"{hub.path}/pulls/{number}/comments/{thread.root}/replies"
+            hub.api.create(path, InlineComment, fields, partial(posted, thread.root))
+
+
+def _inline_comments(hub: Hub, number: int) -> list[InlineComment]:
+    return hub.api.pages(f"{hub.path}/pulls/{number}/comments", InlineComment)
+
+
+def _open(
+    hub: Hub, thread: list[InlineComment], heard: set[int], resolved: set[str], review: int | None
+) -> OpenThread | None:
+    root = thread[0]
+    mine = {comment.id: note.answers for comment in thread if (note := hub.marker_of(comment))}
+    latest = max((comment.id for comment in thread if comment.id in heard), default=0)
+    in_request = review is not None and any(comment.pull_request_review_id == review for comment in thread)
+    if latest <= max(mine.values(), default=0) or (root.node_id in resolved and not in_request):
+        return None
+    span = "-".join(str(line) for line in (root.start_line, root.line) if line)
+    place = f"{root.path}:{span}" if root.line else f"{root.path} (no current line)"
+    hunk = "\n".join(line[:200] for line in root.diff_hunk.split("\n")[-HUNK_LINES:])
+    said = (
+        quote(c, "Your answer" if c.id in mine else "Comment") for c in thread if c.id in heard | mine.keys()
+    )
+    text = f"on {place}:\n{fenced(hunk, 'diff')}\n{ends(sections(*said), MAX_THREAD)}"
+    return OpenThread(root.in_reply_to_id or root.id, latest, text)
+
+
+def _resolved(hub: Hub, number: int) -> set[str]:
+    """By the node id of each thread's first comment. Only GraphQL knows; without it, all count as open."""
+    owner, _, name = hub.address.repository.partition("/")
+    resolved, after = set(), None
+    with suppress(ServiceError):
+        for _page in range(MOST_THREAD_PAGES):
+            data = hub.api.graphql(_THREADS, owner=owner, name=name, number=number, after=after)
+            threads = data["repository"]["pullRequest"]["reviewThreads"]
+            resolved |= {c["id"] for t in threads["nodes"] if t["isResolved"] for c in t["comments"]["nodes"]}
+            if not threads["pageInfo"]["hasNextPage"]:
+                break
+            after = threads["pageInfo"]["endCursor"]
+    return resolved

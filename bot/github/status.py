@@ -1,0 +1,125 @@
+"""The one comment that a request gets: posted at once, edited as the run goes, and edited at its end."""
+
+import threading
+from contextlib import suppress
+from dataclasses import replace
+
+from bot.agent.prompts import sections
+from bot.deadline import Deadline
+from bot.errors import GreenpatchError
+from bot.github.api import Api, Transient
+from bot.github.delivery import Receipt
+from bot.github.history import History
+from bot.github.hub import Hub
+from bot.github.marker import Marker
+from bot.github.records import record_url
+from bot.github.runner import Runner
+from bot.github.shapes import Comment
+from bot.report.facts import resumable
+from bot.report.fitting import GITHUB_LIMIT
+from bot.report.status import status_text
+from bot.run.outcome import Outcome
+from bot.run.session import Session
+from bot.trajectory.codec import map_text
+from bot.trajectory.events import Replied
+
+FIRST_EDIT_S, EDIT_EVERY_S = 4.0, 15.0
+"""240 edits an hour stay well under GitHub's limit of 500 on new content."""
+LAST_WORD_S = 2.0
+MAX_PENDING = 8000
+MARGIN = 500
+
+
+def report(
+    session: Session, runner: Runner, receipt: Receipt, room: int = GITHUB_LIMIT, **more: object
+) -> str:
+    """How a run ended, for the comment and for the step's summary."""
+    remarks = session.redactor(sections(*receipt.remarks))
+    text = status_text(
+        map_text(receipt.outcome, session.redactor),
+        session.events.history,
+        run_url=runner.run_url,
+        record_url=record_url(runner.address, receipt.record),
+        limit=room - MARGIN - len(remarks.encode()),
+        **more,  # type: ignore[arg-type]
+    )
+    main, _, footer = text.rpartition("\n\n")
+    return sections(main, remarks, footer)
+
+
+class Status:
+    def __init__(self, hub: Hub, runner: Runner, number: int, history: History, request: str) -> None:
+        self._hub, self._runner, self._number = hub, runner, number
+        self._total = history.cost_usd
+        self._own = Marker(request=request, run=runner.run_id)
+        self._comment = history.same and history.same.post.id
+        if history.same:
+            self._own = self._own.but(cost_usd=history.same.note.cost_usd)
+        self._note = self._own
+        self._ended = threading.Event()
+        self._editor = threading.Thread(target=self._keep_editing, daemon=True)
+
+    def begin(self) -> None:
+        self._write(self._hub.api, self._progress())
+        self._editor.start()
+
+    def working_on(self, intent: Marker) -> None:
+        """Should the run be killed, `continue` finds here what it set out to do."""
+        self._note = intent.but(**self._own.model_dump(exclude_defaults=True), awaits="continue")
+
+    def finish(self, receipt: Receipt, source_url: str | None = None) -> None:
+        session, outcome = self._hub.session, receipt.outcome
+        self._ended.set()
+        if self._editor.is_alive():  # an edit on its way would overwrite this one
+            self._editor.join(session.deadline.remaining / 3)
+        if session.deadline.remaining < LAST_WORD_S:
+            session.deadline = Deadline(LAST_WORD_S)
+        note = self._spent(outcome.cost_usd).but(ending=outcome.ending, awaits=_awaited(outcome))
+        note = note.but(record=receipt.record or note.record, pending=_pending(outcome))
+        room = GITHUB_LIMIT - len(str(note).encode())
+        total = self._total + outcome.cost_usd
+        text = report(session, self._runner, receipt, room, source_url=source_url, total_usd=total)
+        self._write(self._hub.api, f"{note}\n\n{text}")
+
+    def _spent(self, cost: float) -> Marker:
+        return self._note.but(cost_usd=round(self._own.cost_usd + cost, 6))
+
+    def _progress(self) -> str:
+        events = list(self._hub.session.events.history)
+        cost = sum(event.cost_usd for event in events if isinstance(event, Replied))
+        text = status_text(None, events, run_url=self._runner.run_url, total_usd=self._total + cost)
+        return f"{self._spent(cost)}\n\n{text}"
+
+    def _keep_editing(self) -> None:
+        """Progress is worth no retry, and no request that a rate limit would rather see spared."""
+        api, pause, shown = replace(self._hub.api, attempts=1), FIRST_EDIT_S, ""
+        while not self._ended.wait(pause):
+            pause = EDIT_EVERY_S
+            if (text := self._progress()) != shown and not self._hub.session.saving:
+                with suppress(GreenpatchError):
+                    try:
+                        self._write(api, text)
+                        shown = text
+                    except Transient as error:
+                        pause += error.retry_after or 0
+
+    def _write(self, api: Api, text: str) -> None:
+        hub, fields = self._hub, {"body": text}
+
+        def find() -> Comment | None:
+            return hub.posted(hub.comments(self._number), self._own.request)
+
+        if self._comment:
+            api.send("PATCH", f"{hub.path}/issues/comments/{self._comment}", Comment, fields)
+        else:
+            self._comment = api.create(f"{hub.path}/issues/{self._number}/comments", Comment, fields, find).id
+
+
+def _pending(outcome: Outcome) -> str | None:
+    return outcome.pending if outcome.pending and len(outcome.pending.encode()) <= MAX_PENDING else None
+
+
+def _awaited(outcome: Outcome) -> str | None:
+    if _pending(outcome) or (outcome.job == "plan" and outcome.ending == "done"):
+        return "approve"
+    return "continue" if outcome.job and resumable(outcome) else None

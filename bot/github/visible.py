@@ -1,0 +1,98 @@
+"""Markdown without what GitHub does not show, so that the model reads no more than the person who asked."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_HIDDEN = r"""
+    <!--(?:-?>|.*?(?:-->|\Z))
+  | <\?.*?(?:\?>|\Z)
+  | <!\[CDATA\[.*?(?:\]\]>|\Z)
+  | <![A-Za-z][^>]*>?
+  | (?P<tag></?[A-Za-z][A-Za-z0-9-]*)(?P<attributes>\s(?:"[^"]*"|'[^']*'|[^<>"'])*)>
+"""
+_IN_HTML = re.compile(_HIDDEN, re.DOTALL | re.VERBOSE)
+_IN_PROSE = re.compile(
+    r"""
+    (?P<code>\\. | (?<!`)(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`))
+  | (?P<alt>!\[(?:\\.|[^\[\]\\]|\[[^\[\]]*\])*(?=\][(\[]))
+  | (?P<target>\]\(\s*[^\s]{1,2000}?)\s+(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\([^()]*\))\s*\)
+  |"""
+    + _HIDDEN,
+    re.DOTALL | re.VERBOSE,
+)
+_ADDRESS = re.compile(r"""\s(?:src|href)=(?:"[^"\s]*"|'[^'\s]*')""")
+_SELECTORS = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]{2,}|[\U000e0000-\U000e007f]")
+_JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
+"""Unseen, but part of the spelling of Persian words and of emoji."""
+
+
+def visible(markdown: str) -> str:
+    """Code stays as it is. Comments, attributes, alt texts, titles and unseen characters go."""
+    lines = _lines(markdown)
+    found: dict[str, Any] = {}
+    edits = {}
+    for token in _parser().parse("\n".join(lines), found):
+        if token.map and token.type in ("inline", "html_block"):
+            edits[token.map[0]] = token.map[1], _IN_PROSE if token.type == "inline" else _IN_HTML
+    definitions = [*found.get("references", {}).values(), *found.get("duplicate_refs", ())]
+    unseen = {number for definition in definitions for number in range(*definition["map"])}
+
+    shown, number = [], 0
+    while number < len(lines):
+        end, pattern = edits.get(number, (number + 1, None))
+        block = "\n".join(lines[number:end])
+        if number not in unseen:
+            shown.append(pattern.sub(_shown, block) if pattern else block)
+        if pattern is _IN_HTML and block.rfind("<!--") > block.rfind("-->"):
+            break  # a comment that is left open hides all the rest
+        number = end
+    text = "\n".join(shown)
+    folded = text.upper()
+    used = [f"[{k}]: {v['href']}" for k, v in found.get("references", {}).items() if f"[{k}]" in folded]
+    return seen("\n".join([text, *used])).strip()
+
+
+def seen(text: str) -> str:
+    """Without the characters that take up no room."""
+    return "".join(filter(_is_seen, _SELECTORS.sub("", text)))
+
+
+def prose_lines(markdown: str) -> Iterator[int]:
+    """The numbers of the lines that are a person's own words: not code, a quotation or HTML."""
+    for token in _parser().parse(markdown):
+        if token.type == "paragraph_open" and token.level == 0 and token.map:
+            yield from range(*token.map)
+
+
+def _lines(text: str) -> list[str]:
+    return re.split(r"\r\n?|\n", text)
+
+
+def _shown(match: re.Match[str]) -> str:
+    match {name: text for name, text in match.groupdict().items() if text}:
+        case {"code": code}:
+            return code
+        case {"alt": _}:
+            return "!["
+        case {"target": target}:
+            return f"{target})"
+        case {"tag": tag, "attributes": attributes}:
+            return f"{tag}{''.join(_ADDRESS.findall(attributes))}>"
+    return ""
+
+
+def _is_seen(character: str) -> bool:
+    return character in f"\n\t{_JOINERS}" or unicodedata.category(character) not in ("Cc", "Cf", "Cs")
+
+
+@functools.cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").disable("inline")
