@@ -52,7 +52,13 @@ class Publisher:
     """The `Delivery` for `--publish`. Make it before the run: it refuses what would fail after the spend."""
 
     def __init__(
-        self, session: Session, repository: Repository, origin: str | None, head: str, base: str | None
+        self,
+        session: Session,
+        repository: Repository,
+        origin: str | None,
+        head: str,
+        base: str | None,
+        issue: LinkedIssue | None = None,
     ) -> None:
         if not (found := _REMOTE.fullmatch(origin or "")):
             raise InputError("`--publish` needs a remote called `origin` that is on GitHub.")
@@ -65,14 +71,10 @@ class Publisher:
                 f"HEAD has commits that `{self._base}` on GitHub lacks, and the pull request would publish "
                 "them unjudged. Push them first."
             )
-        self._closes: int | None = None
-
-    def closing(self, issue: LinkedIssue) -> None:
-        if issue.repository.casefold() != self._hub.address.repository.casefold():
-            return
-        if pull := open_pull_for(self._hub, issue.number):
+        here = issue and issue.repository.casefold() == hub.address.repository.casefold()
+        self._closes = issue.number if issue and here else None
+        if self._closes and (pull := open_pull_for(hub, self._closes)):
             raise InputError(f"The issue already has an open pull request: {pull.html_url}")
-        self._closes = issue.number
 
     def deliver(self, outcome: Outcome) -> Outcome:
         if not outcome.publishable:

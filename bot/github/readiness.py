@@ -30,7 +30,9 @@ def may_push(hub: Hub) -> bool | None:
 def actions_may_open_pulls(hub: Hub) -> bool | None:
     """None where the token may not ask. The one switch covers opening and approving."""
     try:
-        return hub.api.get(f"{hub.path}/actions/permissions/workflow", _Actions).can_approve_pull_request_reviews
+        return hub.api.get(
+            f"{hub.path}/actions/permissions/workflow", _Actions
+        ).can_approve_pull_request_reviews
     except Refused:
         return None
 
