@@ -1,19 +1,14 @@
 """`greenpatch show`: a run in the terminal, or as one HTML page."""
 
-import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bot import settings
 from bot.cli.output import print_outcome
-from bot.cli.progress import json_text
-from bot.errors import InputError
+from bot.cli.progress import json_text, log_text
 from bot.report.pages import saved_patch, write_html
 from bot.report.terminal import terminal_text, timeline_text
-from bot.run.record import JOURNAL, RESULT, TRAJECTORY, load_outcome, runs_dir
-from bot.trajectory.atif import from_atif
-from bot.trajectory.events import Event
-from bot.trajectory.journal import read_journal
+from bot.run.record import JOURNAL, RESULT, TRAJECTORY, find, load_events, load_outcome
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,9 +22,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    path: Path = args.path or _latest(runs_dir(settings.load({"runs_dir": args.runs_dir})))
+    path = find(args.path, settings.load({"runs_dir": args.runs_dir}))
     record = path.parent if path.name in (JOURNAL, TRAJECTORY, RESULT) and path.is_file() else path
-    events = _events(record)
+    events = load_events(record)
     outcome = load_outcome((record / RESULT).read_bytes()) if (record / RESULT).is_file() else None
     if args.html:
         write_html(args.html, outcome, events, saved_patch(record))
@@ -42,25 +37,5 @@ def execute(args: Namespace) -> int:
         print(f"Wrote {args.html}")
     else:
         ending = terminal_text(outcome, record) if outcome else "This trajectory has no result."
-        print(f"{timeline_text(events)}\n\n{ending}")
+        print(log_text(f"{timeline_text(events)}\n\n{ending}"))
     return 0
-
-
-def _latest(folder: Path) -> Path:
-    journal = max(folder.glob(f"*/{JOURNAL}"), key=lambda path: path.stat().st_mtime_ns, default=None)
-    if journal is None:
-        raise InputError(f"There are no runs in {folder} yet. `greenpatch demo` makes one.")
-    return journal.parent
-
-
-def _events(path: Path) -> list[Event]:
-    """The journal comes first, as it is all that a killed run leaves."""
-    if (path / JOURNAL).is_file():
-        return read_journal(path / JOURNAL)
-    file = path / TRAJECTORY if path.is_dir() else path
-    if not file.is_file():
-        raise InputError(f"{path} is neither a run's record nor an ATIF file.")
-    try:
-        return from_atif(json.loads(file.read_bytes()))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{file} is not JSON: {error}") from error

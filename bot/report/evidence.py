@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from bot.gate.judgement import Check, Finding, Judgement, ProvingTest
+from bot.gate.judgement import Check, Judgement, ProvingTest
 from bot.report import facts
 from bot.report.fitting import Block, fixed
-from bot.report.markup import code, fenced, listed, literal, table
-from bot.report.text import ends, line
+from bot.report.markup import code, fenced, listed, literal, table, with_lines
+from bot.report.text import line
 from bot.run.outcome import Outcome
 
 MAX_ITEMS = 10
@@ -19,11 +19,10 @@ def verdict(judgement: Judgement, limit_hit: str = "") -> list[Block]:
     """What needs a person's judgement, or one line saying that nothing does."""
     mark = _VERDICTS["review" if limit_hit and judgement.verdict == "pass" else judgement.verdict]
     sentence = facts.verdict(judgement, unfinished=bool(limit_hit))
-    concerns = facts.concerns(judgement)
-    items = [literal(limit_hit)] * bool(limit_hit) + [_concern(finding) for finding in concerns[:MAX_ITEMS]]
+    concerns = [limit_hit] * bool(limit_hit) + [facts.about(finding) for finding in facts.concerns(judgement)]
     return [
         fixed(0, f"{mark} **Verdict: {judgement.verdict}.** {sentence}"),
-        bullets(2, items, len(concerns) + bool(limit_hit)),
+        bullets(2, [with_lines(text, 1000) for text in concerns[:MAX_ITEMS]], len(concerns)),
     ]
 
 
@@ -48,7 +47,7 @@ def checks(judgement: Judgement) -> Block:
 
 def caveats(outcome: Outcome) -> Block:
     found = [*(facts.caveats(outcome.judgement) if outcome.judgement else ()), *outcome.notes]
-    return bullets(4, [literal(text) for text in found[: 2 * MAX_ITEMS]], len(found))
+    return bullets(4, [literal(text, 600) for text in found[: 2 * MAX_ITEMS]], len(found))
 
 
 def totals(outcome: Outcome) -> str:
@@ -63,11 +62,6 @@ def bullets(rank: int, items: Sequence[str], total: int) -> Block:
         return "\n".join(map(listed, [*items[:amount], *more]))
 
     return Block(rank, render, len(items))
-
-
-def _concern(finding: Finding) -> str:
-    sentence, backing = facts.about(finding)
-    return literal(sentence, 600) + (f"\n{fenced(ends(backing, 1000))}" if backing else "")
 
 
 def _proving(test: ProvingTest) -> str:

@@ -1,5 +1,6 @@
 """What was measured, in the words that every report uses. Backticks mark code; nothing else is markup."""
 
+from bot.errors import LimitReached
 from bot.gate.judgement import Check, Counts, Finding, Judgement
 from bot.report.text import backticked, count, duration, money
 from bot.run.outcome import Outcome
@@ -39,7 +40,7 @@ def headline(outcome: Outcome) -> str:
         return _ENDINGS[outcome.ending]
     if outcome.judgement is None:
         return {"ask": "Answer", "plan": "Plan"}.get(outcome.job, "Done")
-    return "The change passed the gate" if outcome.ready else "The change needs a person's judgement"
+    return "The change passed the gate" if outcome.ready else "The change needs review"
 
 
 def spend(outcome: Outcome) -> str:
@@ -55,6 +56,11 @@ def limit_hit(outcome: Outcome) -> str:
     return f"The run reached its {name} limit (`{setting}`) after {spend(outcome)}."
 
 
+def message(outcome: Outcome) -> str:
+    """Nothing where it would only repeat `limit_hit`."""
+    return "" if outcome.limit and outcome.message == str(LimitReached(outcome.limit)) else outcome.message
+
+
 def concerns(judgement: Judgement) -> list[Finding]:
     """The findings behind the verdict, failures first."""
     weighty = [finding for finding in judgement.findings if finding.weight != "note"]
@@ -63,16 +69,15 @@ def concerns(judgement: Judgement) -> list[Finding]:
 
 def verdict(judgement: Judgement, *, unfinished: bool = False) -> str:
     if judgement.verdict == "fail":
-        return "The change cannot be published as it is:"
+        return "These must be mended first:"
     if judgement.verdict == "review" or unfinished:
         return "A person needs to judge this:"
     return "The checks found nothing that needs a person's judgement."
 
 
-def about(finding: Finding) -> tuple[str, str]:
-    """A sentence, and the lines that back it up."""
-    first, _, rest = finding.detail.strip().partition("\n")
-    return (f"{backticked(finding.subject)}: {first}" if finding.subject else first), rest
+def about(finding: Finding) -> str:
+    """A sentence, and perhaps lines that back it up."""
+    return f"{backticked(finding.subject)}: " * bool(finding.subject) + finding.detail.strip()
 
 
 def proof(judgement: Judgement) -> str:
@@ -87,7 +92,7 @@ def proof(judgement: Judgement) -> str:
     measured = f"{tests} {fail}" if number else "The tests fail"
     sentence = f"{measured} without this change and {'passes' if number == 1 else 'pass'} with it."
     if judgement.proof == "weak":
-        return f"{sentence} This is weak proof, as it does not rest on a failed assertion."
+        return f"{sentence} This is weak proof: an error or an exit status, not a failed assertion."
     return sentence
 
 
@@ -113,7 +118,7 @@ def caveats(judgement: Judgement) -> list[str]:
             found.append(_CAVEATS[check.status].format(backticked(check.command)))
         if check.after is None and check.status != "not_run" and check.kind in ("test", "lint"):
             found.append(f"Only the exit status of {backticked(check.command)} was used.")
-    return found + [about(finding)[0] for finding in judgement.findings if finding.weight == "note"]
+    return found + [about(finding) for finding in judgement.findings if finding.weight == "note"]
 
 
 def totals(outcome: Outcome) -> list[str]:

@@ -10,14 +10,14 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from bot.report.text import BREAK, backticked, backticks, defused, line, printable
+from bot.report.text import BREAK, backticked, backticks, defused, ends, line, printable
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
     from markdown_it.tree import SyntaxTreeNode
 
-_SPECIAL = re.compile(r"[\\`*\[\]~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
+_SPECIAL = re.compile(r"[\\`*\[\]~]|\$(?!\d)|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 _BLOCK_START = re.compile(r"^(\d*)((?<=\d)[.)](?!\S)|(?<!\d)[#>+=|:-])")
 _CHECKBOX = re.compile(r"^\\\[([ xX])\\\] ")
 _LIVE_IN_CODE = re.compile(
@@ -51,6 +51,12 @@ def literal(text: str, length: int = 400) -> str:
     return _Writer().inline(spans(line(text, length)))
 
 
+def with_lines(text: str, length: int) -> str:
+    """A `literal` sentence, with any further lines as code under it. Each part is cut to `length`."""
+    sentence, _, rest = text.partition("\n")
+    return literal(sentence, length) + (f"\n{fenced(ends(rest, length))}" if rest else "")
+
+
 def spans(text: str) -> Sequence["Token"]:
     """The prose and the code of such a sentence."""
     return _inline_tokens(text, "zero")
@@ -79,7 +85,7 @@ def table(rows: Sequence[Sequence[str]]) -> str:
 
 
 def quoted(markdown: str) -> str:
-    return "\n".join(f"> {row}" if row else ">" for row in markdown.split("\n"))
+    return "\n".join(f"> {row}" if row else ">" for row in markdown.split("\n")) if markdown else ""
 
 
 def listed(markdown: str, marker: str = "- ") -> str:

@@ -60,7 +60,7 @@ def _measured(outcome: Outcome, events: Sequence[Event], record_url: str | None)
 def _summary(outcome: Outcome) -> str:
     """One quoted line, which can look like no part of the evidence. The title is shown above the body."""
     text = phrase(outcome.message.strip().partition("\n")[2].strip() or outcome.title, MAX_SUMMARY)
-    return quoted(f"**The model's summary:** {text}" if outcome.ending == "done" else text) if text else ""
+    return quoted(f"**The model's summary:** {text}") if text and facts.message(outcome) else ""
 
 
 def _digest(events: Sequence[Event]) -> Block:
@@ -89,5 +89,5 @@ def _entry(entry: Step | Judged | Noticed) -> str:
     context = "" if reply.context == MAIN else f" in {code(reply.context, 40)}"
     calls = [code(f"{call.name} {gist(call)}") + " (error)" * entry.failed(call) for call in reply.calls]
     calls[MAX_CALLS:] = [f"and {len(calls) - MAX_CALLS:,} more"] * (len(calls) > MAX_CALLS)
-    parts = filter(None, [phrase(reply.text, 200), ", ".join(calls)])
+    parts = filter(None, [phrase(entry.said, 200), ", ".join(calls)])
     return f"Step {entry.number}{context}: " + "\n  ".join(parts)

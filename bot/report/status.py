@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bot.report import evidence, facts
 from bot.report.fitting import GITHUB_LIMIT, Block, fit, fixed
-from bot.report.markup import code, fenced, inert, literal, quoted
+from bot.report.markup import code, fenced, inert, literal, quoted, with_lines
 from bot.report.text import count, ends, money
 from bot.run.outcome import Outcome
 from bot.trajectory.events import Event, Judged, Phase, Planned, Replied
@@ -39,7 +39,7 @@ def status_text(
     else:
         blocks, footer = _ending(outcome, record_url, source_url), [evidence.totals(outcome)]
     if total_usd is not None:
-        footer.append(f"{literal(money(total_usd))} in total here")
+        footer.append(f"{money(total_usd)} in total here")
     footer += [f"[{name}]({url})" for name, url in (("record", record_url), ("workflow run", run_url)) if url]
     return fit([*blocks, fixed(1, f"<sub>{' · '.join(footer)}</sub>")], limit)
 
@@ -58,7 +58,7 @@ def _progress(events: Sequence[Event]) -> list[Block]:
 
 def _so_far(events: Sequence[Event]) -> str:
     costs = [event.cost_usd for event in events if isinstance(event, Replied)]
-    return literal(f"{money(sum(costs))} so far · {count(len(costs), 'iteration')}")
+    return f"{money(sum(costs))} so far · {count(len(costs), 'iteration')}"
 
 
 def _ending(outcome: Outcome, record_url: str | None, source_url: str | None) -> list[Block]:
@@ -66,26 +66,30 @@ def _ending(outcome: Outcome, record_url: str | None, source_url: str | None) ->
     mark = "💬" if answered else "✅" if outcome.ready else _MARKS.get(outcome.ending, "⚠️")
     blocks = [fixed(0, f"{mark} **{facts.headline(outcome)}.** {_delivered(outcome)}".rstrip())]
     blocks.append(fixed(1, literal(facts.limit_hit(outcome))))
-    if answered:
-        blocks.append(_prose(outcome.message, GITHUB_LIMIT, source_url))
-    else:
-        reason = _prose(outcome.message, MAX_REASON)
-        blocks.append(
-            Block(reason.rank, lambda n: (text := reason.render(n)) and quoted(text), reason.amount)
-        )
+    blocks.append(_prose(outcome.message, GITHUB_LIMIT, source_url) if answered else _reason(outcome))
     if pending := outcome.pending:
         blocks.append(Block(2, lambda n: fenced(ends(pending, n)), min(len(pending), GITHUB_LIMIT)))
     if outcome.judgement and outcome.judgement.verdict != "pass":
         blocks += evidence.verdict(outcome.judgement)
-    if outcome.judgement and not outcome.pull_request:
-        blocks += [evidence.checks(outcome.judgement)]
-    if not outcome.pull_request:
+    if not outcome.pull_request:  # whose body has them
+        blocks += [evidence.checks(outcome.judgement)] if outcome.judgement else []
         blocks.append(evidence.caveats(outcome))
     return [*blocks, fixed(1, " ".join(filter(None, [_saved(outcome, record_url), _next(outcome)])))]
 
 
 def _prose(text: str, most: int, source_url: str | None = None) -> Block:
     return Block(6, lambda amount: inert(ends(text, amount), source_url), min(len(text), most))
+
+
+def _reason(outcome: Outcome) -> Block:
+    """The model writes Markdown. An error is a sentence, and perhaps the end of a log."""
+    message = facts.message(outcome).strip()
+
+    def render(amount: int) -> str:
+        text = ends(message, amount)
+        return quoted(with_lines(text, amount) if outcome.ending == "error" else inert(text))
+
+    return Block(6, render, min(len(message), MAX_REASON))
 
 
 def _delivered(outcome: Outcome) -> str:

@@ -16,7 +16,10 @@ MAX_ITEMS = 20
 
 
 def terminal_text(outcome: Outcome, record: Path | None = None) -> str:
-    parts = [f"{facts.headline(outcome)}. {facts.limit_hit(outcome)}".rstrip(), _indented(outcome.message)]
+    parts = [
+        f"{facts.headline(outcome)}. {facts.limit_hit(outcome)}".rstrip(),
+        _indented(facts.message(outcome)),
+    ]
     if outcome.pending:
         parts.append(f"The action:\n{_indented(outcome.pending)}")
     if outcome.judgement:
@@ -26,7 +29,7 @@ def terminal_text(outcome: Outcome, record: Path | None = None) -> str:
 
 
 def judgement_text(judgement: Judgement) -> str:
-    concerns = ["\n".join(facts.about(finding)) for finding in facts.concerns(judgement)]
+    concerns = [facts.about(finding) for finding in facts.concerns(judgement)]
     tests = [f"{line(test.name)}\n{line(test.failure, 300)}" for test in judgement.proving_tests]
     checks = [
         (
@@ -52,7 +55,7 @@ def timeline_text(events: Sequence[Event]) -> str:
     for entry in timeline(events):
         if isinstance(entry, Step):
             reply = entry.reply
-            said = [line(reply.text, 100)] * bool(reply.text.strip())
+            said = [line(entry.said, 100)] * bool(entry.said)
             calls = [f"> {line(c.name)} {gist(c, 90)}{' (error)' * entry.failed(c)}" for c in reply.calls]
             context = "" if reply.context == MAIN else f"[{line(reply.context, 40)}] "
             rows.append(f"{entry.number:>4}  {context}" + "\n      ".join([*said, *calls]))

@@ -15,6 +15,11 @@ class Step:
     results: dict[str, Observed] = field(default_factory=dict)
     """By the id of the call. A call that the run ended in has none."""
 
+    @property
+    def said(self) -> str:
+        """The reply's first paragraph."""
+        return self.reply.text.strip().partition("\n\n")[0]
+
     def failed(self, call: Call) -> bool:
         return call.id in self.results and self.results[call.id].is_error
 

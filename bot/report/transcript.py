@@ -43,7 +43,7 @@ def _step(step: Step) -> Iterator[str]:
     reply = step.reply
     yield f"### Step {step.number}{_within(reply.context)}"
     tokens = f"{reply.input_tokens:,} tokens in ({reply.cached_tokens:,} cached), {reply.output_tokens:,} out"
-    yield f"{code(reply.model)} · {tokens} · {literal(money(reply.cost_usd))}"
+    yield f"{code(reply.model)} · {tokens} · {money(reply.cost_usd)}"
     if reply.reasoning:
         yield folded("Reasoning", fenced(reply.reasoning))
     if reply.text:

@@ -1,6 +1,5 @@
 import codecs
 import json
-import os
 
 import pytest
 
@@ -16,7 +15,6 @@ def killed_run(folder, events):
     for event in events:
         journal(event)
     journal.close()
-    return folder
 
 
 def test_a_record_is_shown_with_its_steps_and_its_verdict(greenpatch, tmp_path):
@@ -34,8 +32,8 @@ def test_a_records_trajectory_stands_for_the_record(greenpatch, tmp_path):
 
 def test_the_default_is_the_latest_run_even_if_it_was_killed(greenpatch):
     runs = greenpatch.home / ".local/state/greenpatch/runs"
-    os.utime(killed_run(runs / "older", EVENTS) / "journal.jsonl", (0, 0))
-    killed_run(runs / "newer", EVENTS[:6])
+    killed_run(runs / "20270101T090000Z-ffffff", EVENTS)
+    killed_run(runs / "20270101T100000Z-000000", EVENTS[:6])
     assert greenpatch("show").stdout.endswith("> read calc.py\n\nThis trajectory has no result.\n")
 
 
@@ -49,9 +47,9 @@ def test_a_bare_atif_file_with_a_bom_and_crlf_becomes_a_page(greenpatch, tmp_pat
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ([], "There are no runs in"),
-        (["missing"], "missing is neither"),
-        (["notes.txt"], "notes.txt is not JSON"),
+        ([], "There is no run in"),
+        (["missing"], "missing is not a trajectory"),
+        (["notes.txt"], "notes.txt is not a trajectory"),
     ],
 )
 def test_what_cannot_be_shown_is_named(greenpatch, arguments, cause):

@@ -80,6 +80,13 @@ def test_long_words_do_not_widen_the_page_on_a_phone(browse):
     assert browse(script, *poisoned("w" * 300), patch=PATCH.replace("calc", "c" * 300), width=375) == 0
 
 
+def test_each_line_of_the_diff_is_one_line_high(browse):
+    assert (
+        browse('return Math.max(...[...page.querySelectorAll(".diff tr")].map((row) => row.offsetHeight));')
+        < 25
+    )
+
+
 def test_the_policy_stops_a_script_that_got_into_the_page(browse):
     script = """
         page.body.append(Object.assign(page.createElement("script"), {textContent: "window.ran = true"}));

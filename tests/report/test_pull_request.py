@@ -28,7 +28,7 @@ Closes #12.
 | test | `pytest -q` | 41 passed, 2 skipped | 42 passed, 2 skipped | ✅ passed |
 | lint | `ruff check` | 0 findings | 0 findings | ✅ passed |
 
-2 files, +3 \N{MINUS SIGN}1 · tested commit `7ac05d927ac0` · \\$0.04 · 4 iterations · 1 min 12 s · \
+2 files, +3 \N{MINUS SIGN}1 · tested commit `7ac05d927ac0` · $0.04 · 4 iterations · 1 min 12 s · \
 `anthropic:claude-sonnet`
 To reproduce the verdict on this branch: `greenpatch gate --base {BASE}`
 

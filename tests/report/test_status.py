@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.errors import LimitReached
 from bot.report.status import status_text
 from bot.run.outcome import Outcome
+from bot.run.pipeline import failure
 from tests.support.markdown import Rendered, assert_inert, hostile
 from tests.support.runs import BROKEN, EVENTS, FIXED, PASSED, SKIPPED, judged, poisoned, unpublished
 
@@ -17,7 +19,7 @@ def test_progress_shows_the_phase_the_to_do_list_and_the_spend():
     assert status_text(None, EVENTS[:10], run_url="https://example.org/run", total_usd=1.2) == (
         "⏳ **Working…**\n\n- [x] Find the cause\n- [ ] Write a test\n\n"
         "The gate's last verdict: fail. test_sum fails\n\n"
-        "<sub>\\$0.02 so far · 2 iterations · \\$1.20 in total here · [workflow run](https://example.org/run)</sub>"
+        "<sub>$0.02 so far · 2 iterations · $1.20 in total here · [workflow run](https://example.org/run)</sub>"
     )
 
 
@@ -30,7 +32,7 @@ def test_progress_shows_the_phase_the_to_do_list_and_the_spend():
         (replace(judged(findings=(SKIPPED,)), pull_request=PULL), ["Verdict: review.", "It is now skipped."]),
         (
             unpublished("limit_reached", "Stopped.", limit="time", judgement=None),
-            ["time limit (`max_minutes`) after 4 iterations, 1 min 12 s and \\$0.04", SAVED, CONTINUE],
+            ["time limit (`max_minutes`) after 4 iterations, 1 min 12 s and $0.04", SAVED, CONTINUE],
         ),
         (replace(FIXED, ending="limit_reached", limit="cost", pull_request=PULL), [PULL, CONTINUE]),
         (
@@ -44,6 +46,10 @@ def test_progress_shows_the_phase_the_to_do_list_and_the_spend():
         ),
         (unpublished("error", "The push was refused."), ["> The push was refused.", SAVED, CONTINUE]),
         (Outcome("error", "`api_key` was refused."), ["`api_key` was refused.", "ask again"]),
+        (
+            Outcome("error", "`make` failed:\n# a\n__b__"),
+            ["> `make` failed:\n> ```text\n> # a\n> __b__\n> ```"],
+        ),
         (Outcome("no_change", "It works already."), ["Nothing was changed", "> It works already."]),
         (Outcome("ignored", "It has a pull request."), ["Nothing to do", "> It has a pull request."]),
         (
@@ -55,6 +61,10 @@ def test_progress_shows_the_phase_the_to_do_list_and_the_spend():
 def test_every_ending_says_what_happened_and_what_to_do(outcome, said):
     text = status_text(outcome, EVENTS, record_url=RECORD)
     assert [part for part in said if part not in text] == []
+
+
+def test_a_limit_is_not_reported_twice():
+    assert ">" not in status_text(failure(LimitReached("cost")), []).partition("<sub>")[0]
 
 
 def test_without_a_pushed_record_the_work_is_in_the_artifact():
@@ -71,7 +81,7 @@ def test_an_answer_is_given_whole_with_links_to_its_places():
 @given(hostile)
 def test_nothing_that_a_repository_or_a_model_words_can_act(text):
     outcome, events = poisoned(text)
-    for each in (None, outcome, replace(outcome, ending="needs_human", pending=text), Outcome("done", text)):
+    for each in (None, outcome, replace(outcome, ending="error", pending=text), Outcome("done", text)):
         assert_inert(status_text(each, events), own_tags=["sub"])
 
 

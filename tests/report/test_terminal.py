@@ -12,7 +12,7 @@ RECORD = Path("/runs/my run")
 
 def test_a_bare_judgement():
     assert judgement_text(replace(PASSED, checks=(TESTS,), findings=(BROKEN,))) == (
-        "Verdict: fail. The change cannot be published as it is:\n"
+        "Verdict: fail. These must be mended first:\n"
         "  - `test_zero`: assert 0 == 1\n\n"
         "Proof: 1 test fails without this change and passes with it.\n"
         "  - tests/test_sum.py::test_sum\n"

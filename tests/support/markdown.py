@@ -60,7 +60,7 @@ FRAGMENTS = [
 ]
 hostile = st.lists(st.sampled_from(FRAGMENTS), max_size=14).map("".join)
 HARMLESS = {
-    *["p", "a", "em", "strong", "code", "pre", "blockquote", "ul", "ol", "li", "input", "hr"],
+    *["p", "a", "em", "strong", "del", "code", "pre", "blockquote", "ul", "ol", "li", "input", "hr"],
     *["h3", "h4", "h5", "h6", "table", "thead", "tbody", "tr", "th", "td"],
 }
 
