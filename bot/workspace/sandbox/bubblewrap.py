@@ -32,14 +32,15 @@ SEALED = (Path("/proc"), Path("/dev"), Path("/"))
 
 @dataclass(frozen=True)
 class Mounted:
-    """What a warden sees. That is of no use once the side has been made anew."""
+    """What a warden sees. That is of no use once its side is gone, or made anew."""
 
     side: Path
     access: Access
     identity: tuple[int, ...]
 
     def replaces(self, other: object) -> bool:
-        return isinstance(other, Mounted) and other.side == self.side and other.identity != self.identity
+        assert isinstance(other, Mounted)
+        return other.identity != self.identity if other.side == self.side else not other.side.exists()
 
 
 class Bubblewrap(Sandbox):

@@ -1,24 +1,21 @@
 """The variables that commands get, and the package clients' configuration that only set-up gets."""
 
 import os
+import re
 import shlex
 from collections.abc import Iterable, Mapping
-from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
-from bot.workspace.sandbox.toolchains import ROOT_VARIABLES, named_by, search_path
+from bot.workspace.sandbox.toolchains import ROOT_VARIABLES, search_path
 
 INHERITED = (
     *ROOT_VARIABLES,
     *("LANG", "LC_*", "TZ", "LD_LIBRARY_PATH", "PYENV_VERSION", "RUSTUP_TOOLCHAIN", "GOTOOLCHAIN"),
 )
-CLIENT_PATHS = (
+CLIENT_VARIABLES = (
     *("SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO"),
     *("NODE_EXTRA_CA_CERTS", "CARGO_HTTP_CAINFO", "NPM_CONFIG_CAFILE", "NPM_CONFIG_USERCONFIG"),
     *("PIP_CERT", "PIP_CONFIG_FILE", "PIP_CONSTRAINT", "PIP_FIND_LINKS", "UV_CONFIG_FILE", "UV_FIND_LINKS"),
-)
-CLIENT_VARIABLES = (
-    *CLIENT_PATHS,
     *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "GOPROXY", "GOSUMDB", "GONOSUMDB", "GOPRIVATE"),
     *("PIP_*INDEX_URL", "PIP_NO_INDEX", "PIP_TRUSTED_HOST", "PIP_*TIMEOUT", "PIP_RETRIES"),
     *("UV_*INDEX", "UV_*INDEX_URL", "UV_INDEX_STRATEGY", "UV_NATIVE_TLS", "UV_HTTP_TIMEOUT"),
@@ -26,11 +23,12 @@ CLIENT_VARIABLES = (
     *("COREPACK_NPM_REGISTRY", "COREPACK_INTEGRITY_KEYS", "COREPACK_ENABLE_*", "RUSTUP_DIST_SERVER"),
 )
 """Never a whole prefix such as `UV_*`: that would take in tokens for publishing."""
-SYSTEM_CONFIGURATION = ("resolv.conf", "gai.conf", "pip.conf", "xdg/pip", "uv", "npmrc")
+SYSTEM_CONFIGURATION = ("resolv.conf", "gai.conf", "pip.conf", "xdg/pip/pip.conf", "uv/uv.toml", "npmrc")
 HOME_CONFIGURATION = (
     *(".config/pip/pip.conf", ".pip/pip.conf", ".config/uv/uv.toml", ".npmrc", ".yarnrc", ".yarnrc.yml"),
     *(".config/go/env", ".cargo/config.toml", ".m2/settings.xml"),
 )
+LOCAL_PATH = re.compile(r"""(?:^|file://|[\s="'>])(/[^/\s][^\s"'<,]*)""")
 OWN_PROGRAMS = (".venv/bin", ".local/bin", "go/bin", ".cargo/bin")
 OFFLINE = {"UV_OFFLINE": "1", "GOPROXY": "off", "CARGO_NET_OFFLINE": "true", "npm_config_offline": "true"}
 OFFLINE |= {"PIP_RETRIES": "0", "COREPACK_ENABLE_NETWORK": "0"}
@@ -74,8 +72,14 @@ def after_setup(*, online: bool) -> dict[str, str]:
 
 
 def client_files(environ: Mapping[str, str]) -> list[Path]:
-    named = named_by({name.upper(): value for name, value in environ.items()}, CLIENT_PATHS)
-    return [*(Path("/etc", name) for name in SYSTEM_CONFIGURATION), *_in_home(environ).values(), *named]
+    """The clients' configuration, and what it names on this machine: certificates, a folder of wheels."""
+    system = [Path("/etc", name) for name in SYSTEM_CONFIGURATION]
+    files = [path for path in (*system, *_in_home(environ).values()) if os.access(path, os.R_OK)]
+    values = for_setup(environ).values()
+    texts = [re.sub(r"(?m)^\s*[#;].*", "", path.read_text(errors="replace")) for path in files]
+    named = [Path(name) for text in (*texts, *values) for name in LOCAL_PATH.findall(text)]
+    named += [path.parent for path in named if path.name == "simple"]  # an index's files lie beside it
+    return [*files, *named, *(Path(value) for value in values if value.startswith("/"))]
 
 
 def link_configuration(environ: Mapping[str, str]) -> tuple[str, str]:
@@ -95,8 +99,5 @@ def _in_home(environ: Mapping[str, str]) -> dict[str, Path]:
 
 
 def _matching(environ: Mapping[str, str], patterns: Iterable[str]) -> dict[str, str]:
-    return {
-        name: value
-        for name, value in environ.items()
-        if any(fnmatchcase(name.upper(), pattern) for pattern in patterns)
-    }
+    wanted = re.compile("|".join(patterns).replace("*", ".*"))
+    return {name: value for name, value in environ.items() if wanted.fullmatch(name.upper())}

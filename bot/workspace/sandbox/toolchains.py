@@ -1,6 +1,7 @@
 """What commands may read of the machine: the system, and whatever makes the programs on PATH work."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -38,22 +39,16 @@ def private_folders(environ: Mapping[str, str], others: Iterable[Path]) -> list[
 
 
 def search_path(environ: Mapping[str, str]) -> list[Path]:
-    return [Path(os.path.normpath(entry)) for entry in _absolute(environ.get("PATH", os.defpath))]
+    return _folders_in(environ.get("PATH", os.defpath))
 
 
 def readable(environ: Mapping[str, str], private: Sequence[Path]) -> list[Path]:
     system = [part for name in SYSTEM for part in _around(Path(name), private)]
     system += [path for pattern in ETC for path in Path("/etc").glob(pattern)]
-    folders = [folder for folder in search_path(environ) if _may_show(folder, private)]
-    programs = [hop for folder in {*map(Path.resolve, folders)} for hop in _linked_from(folder)]
-    wanted = [Path(sys.base_prefix), *folders, *programs]
-    wanted += [root for folder in {*folders, *(p.parent for p in programs)} for root in _installation(folder)]
-    wanted += named_by(environ, (*ROOT_VARIABLES, "LD_LIBRARY_PATH"))
+    wanted = [Path(sys.base_prefix), *_needed_by(search_path(environ), private)]
+    for name in (*ROOT_VARIABLES, "LD_LIBRARY_PATH"):
+        wanted += _folders_in(environ.get(name, ""))
     return outermost([*system, *showable(wanted, private)])
-
-
-def named_by(environ: Mapping[str, str], variables: Iterable[str]) -> list[Path]:
-    return [Path(entry) for name in variables for entry in _absolute(environ.get(name, ""))]
 
 
 def showable(paths: Iterable[Path], private: Sequence[Path]) -> list[Path]:
@@ -69,8 +64,9 @@ def outermost(paths: Iterable[Path]) -> list[Path]:
     return kept
 
 
-def _absolute(entries: str) -> list[str]:
-    return [entry for entry in entries.split(os.pathsep) if entry.startswith("/") and entry[1:2] != "/"]
+def _folders_in(entries: str) -> list[Path]:
+    """The absolute entries of a list like PATH. A relative one would be looked up in the copy."""
+    return [Path(os.path.normpath(entry)) for entry in entries.split(os.pathsep) if re.match("/(?!/)", entry)]
 
 
 def _holds_private(path: Path, private: Sequence[Path]) -> bool:
@@ -91,10 +87,34 @@ def _around(folder: Path, private: Sequence[Path]) -> Iterator[Path]:
             yield from _around(child, private)
 
 
-def _installation(folder: Path) -> Iterator[Path]:
-    for name in {folder, folder.resolve()}:
-        if any(any(name.parent.glob(marker)) for marker in MARKERS.get(name.name, ())):
-            yield name.parent
+def _needed_by(folders: Sequence[Path], private: Sequence[Path]) -> Iterator[Path]:
+    """Folders of programs, the installations that they belong to, and those that these lean on."""
+    pending, seen = [*folders], set()
+    while pending:
+        folder = pending.pop()
+        if folder in seen or not _may_show(folder, private):
+            continue
+        seen.add(folder)
+        yield folder
+        if _is_installation(folder):
+            yield folder.parent
+            pending += _base_python(folder.parent / "pyvenv.cfg")
+        if (real := folder.resolve()) != folder:
+            pending.append(real)
+            continue
+        for program in _linked_from(folder):
+            yield program
+            if _is_installation(program.parent):
+                pending.append(program.parent)
+
+
+def _is_installation(programs: Path) -> bool:
+    return any(any(programs.parent.glob(marker)) for marker in MARKERS.get(programs.name, ()))
+
+
+def _base_python(configuration: Path) -> list[Path]:
+    text = configuration.read_text(errors="replace") if configuration.is_file() else ""
+    return [Path(folder.strip()) for folder in re.findall(r"^home *= *(/.+)", text, re.MULTILINE)]
 
 
 def _linked_from(folder: Path) -> Iterator[Path]:

@@ -15,6 +15,9 @@ from pathlib import Path
 
 import pytest
 
+from bot.agent.shown import Shown
+from bot.agent.steering import Steering
+from bot.agent.tools.core import core_tools
 from bot.deadline import Deadline
 from bot.errors import SandboxError
 from bot.settings import load
@@ -179,6 +182,27 @@ def test_the_file_tools_have_the_same_boundary(machine):
 
 
 @every_sandbox
+def test_the_models_own_tools_find_nothing_and_change_nothing(machine):
+    steering = Steering(machine.repository, machine.base)
+    tools = {tool.spec.name: tool for tool in core_tools(machine.agent, Shown(), steering, Deadline(60))}
+    before, results = machine.files(), []
+    machine.attempt("command", f"ln -s {machine.planted[1]} link")
+    for path in (str(machine.planted[0]), "link"):
+        for name, arguments in {
+            "read": {"path": path},
+            "bash": {"command": f"cat {path}"},
+            "edit": {"path": path, "old_text": "dummy-planted-secre_", "new_text": "x"},  # a miss is quoted
+            "write": {"path": path, "content": "x"},
+        }.items():
+            try:
+                results.append(tools[name].run(arguments).text)
+            except (SandboxError, OSError) as error:
+                results.append(str(error))
+    assert [result for result in results if SECRET in result] == []
+    assert machine.files() == before
+
+
+@every_sandbox
 def test_one_copy_cannot_reach_another_or_alter_a_log(machine):
     gate = machine.workspace.copy("gate")
     gate.write("mark", SECRET.encode())
@@ -227,6 +251,11 @@ def test_no_listener_is_reached(machine, actor):
 @every_sandbox
 def test_set_up_has_a_network_but_not_the_machines_socket_files(machine):
     assert reached(machine, "set-up") - {"abstract"} == {"tcp", "udp"}
+
+
+@pytest.mark.parametrize("kind", [BUBBLEWRAP])
+def test_a_command_cannot_end_its_warden(machine):
+    assert machine.attempt("command", "kill -INT $PPID; kill -KILL $PPID; sleep 0.1; echo alive") == "alive\n"
 
 
 @pytest.mark.parametrize("kind", [BUBBLEWRAP])

@@ -48,6 +48,24 @@ def test_only_set_up_reads_the_clients_configuration_and_no_copy_keeps_it(make_b
 
 
 @pytest.mark.parametrize("kind", CONFINING)
+def test_set_up_reads_the_local_folders_that_the_configuration_names(make_box, kind, tmp_path):
+    names = ("wheels", "index", "variable", "commented")
+    for name in (*names, "home/.pip"):
+        (tmp_path / name).mkdir(parents=True)
+        (tmp_path / name / "file").write_text(f"{name}\n")
+    lines = [
+        f"find-links={tmp_path}/wheels",
+        f"index-url = file://{tmp_path}/index/simple",
+        f"# {tmp_path}/commented",
+    ]
+    (tmp_path / "home/.pip/pip.conf").write_text("\r\n".join(lines))
+    box = make_box(kind, env={"PIP_EXTRA_INDEX_URL": f"file://{tmp_path}/variable"})
+    read = "cat 2>/dev/null " + " ".join(f"{tmp_path}/{name}/file" for name in names)
+    assert box.run(read, setup=True).output.split() == ["wheels", "index", "variable"]
+    assert box.run(read).output == ""
+
+
+@pytest.mark.parametrize("kind", CONFINING)
 def test_set_up_can_hard_link_from_a_cache_in_the_home(box):
     assert box.output("touch ~/cached && ln ~/cached linked && stat -c %h linked", setup=True) == "2"
 

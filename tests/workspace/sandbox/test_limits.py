@@ -12,11 +12,13 @@ pytestmark = pytest.mark.parametrize("kind", ALL)
 
 MB = 1 << 20
 HOLD_30_MB = "python -Sc 'import time; x = b\"x\" * (30 << 20); time.sleep(50)'"
+WRITE_20_MB = "for i in {1..10}; do head -c 2M /dev/zero > $i; done"
+"""Repeated, since whatever else frees space on the disk can hide one round."""
 RUNAWAYS = {
     "memory": (Limits(memory=80 * MB), f"for i in 1 2 3 4; do {HOLD_30_MB} & done; wait", "80 MB of memory"),
     "processes": (Limits(tasks=20), "for i in {1..30}; do setsid sleep 50 & done; wait", "20 processes"),
     "output": (Limits(output=2 * MB), "head -c 5M /dev/zero; sleep 50", "printed more than 2 MB"),
-    "disk": (Limits(disk=4 * MB), "for i in {1..40}; do head -c 2M /dev/zero > $i; sleep 0.02; done", "disk"),
+    "disk": (Limits(disk=4 * MB), f"while true; do {WRITE_20_MB}; sleep 0.1; rm *; done", "disk"),
 }
 
 

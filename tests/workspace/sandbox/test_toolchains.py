@@ -60,6 +60,16 @@ def test_programs_on_the_path_work_and_what_lies_beside_them_stays_hidden(make_b
 
 
 @pytest.mark.parametrize("kind", CONFINING)
+def test_a_tool_from_pipx_or_uv_finds_the_python_of_its_own_environment(make_box, kind, home):
+    base, tool = install(home / "pythons/3.13", "base", "lib/python3.13"), home / ".local/share/tools/tool"
+    write(tool / "pyvenv.cfg", f"home = {base}\n")
+    write(tool / "bin/tool", f"#!/bin/sh\nexec {base}/base\n", 0o755)
+    (home / ".local/bin").mkdir()
+    (home / ".local/bin/tool").symlink_to(tool / "bin/tool")
+    assert make_box(kind, env={"PATH": f"{home}/.local/bin:{PATH}"}).output("tool") == "base"
+
+
+@pytest.mark.parametrize("kind", CONFINING)
 def test_the_runners_tool_cache_is_readable(make_box, kind, tmp_path):
     programs = install(tmp_path / "cache/tool/1.0/x64", "cached", "share")
     env = {"PATH": f"{programs}:{PATH}", "RUNNER_TOOL_CACHE": str(tmp_path / "cache")}

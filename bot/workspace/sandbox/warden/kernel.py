@@ -29,7 +29,7 @@ def prctl(option: int, first: int, second: int = 0) -> None:
 
 
 def become(user: int) -> None:
-    """Leave root for `user`, who owns nothing outside the copy and so can change no file's mode or times.
+    """Leave root for `user`, who owns nothing outside the copy and so can change no other file's mode.
 
     One capability stays, to pass file permissions: root's toolchains lie in a home that nobody else may
     enter. It does not pass Landlock, which decides what can be opened.
