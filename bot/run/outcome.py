@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from bot.errors import Limit
+from bot.gate.commands import Command
 from bot.gate.judgement import Judgement
 
 Ending = Literal["done", "no_change", "needs_human", "ignored", "gate_failed", "limit_reached", "error"]
@@ -33,6 +34,8 @@ class Outcome:
     change: Change | None = None
     judgement: Judgement | None = None
     """Always of `change.tree`: a verdict on an earlier tree is dropped."""
+    commands: tuple[Command, ...] = ()
+    """As they were frozen before any edit."""
     iterations: int = 0
     cost_usd: float = 0.0
     seconds: float = 0.0

@@ -30,13 +30,13 @@ def runs_dir(settings: Settings) -> Path:
 
 def save(session: Session, outcome: Outcome) -> None:
     result = {"version": VERSION, **asdict(map_text(outcome, session.redactor))}
-    _replace(session.record / RESULT, json.dumps(result, indent=1).encode())
-    _replace(session.record / TRAJECTORY, json.dumps(to_atif(session.events.history), indent=1).encode())
+    write_whole(session.record / RESULT, json.dumps(result, indent=1).encode())
+    write_whole(session.record / TRAJECTORY, json.dumps(to_atif(session.events.history), indent=1).encode())
 
 
 def save_patch(session: Session, patch: bytes, name: str = PATCH) -> None:
     text = session.redactor(patch.decode(errors="surrogateescape"))
-    _replace(session.record / name, text.encode(errors="surrogateescape"))
+    write_whole(session.record / name, text.encode(errors="surrogateescape"))
 
 
 def find(path: Path | None, settings: Settings) -> Path:
@@ -69,7 +69,7 @@ def load_outcome(text: str | bytes) -> Outcome:
         raise InputError(f"This is not a run's {RESULT}: {error}") from error
 
 
-def _replace(path: Path, content: bytes) -> None:
+def write_whole(path: Path, content: bytes) -> None:
     """A kill or a full disk leaves the old content, never half of the new."""
     partial = path.with_name(f".{path.name}")
     partial.write_bytes(content)

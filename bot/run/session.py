@@ -31,6 +31,7 @@ class Session:
         self.confirm = confirm
         self.saving = False
         """Once the work has ended, a signal only hurries what is left."""
+        self.signal: str | None = None
         self._began = time.monotonic()
         self.deadline = Deadline(settings.max_minutes * 60)
         self.redactor = Redactor(secrets(settings))
@@ -49,6 +50,7 @@ class Session:
         self.deadline = Deadline(self.settings.max_minutes * 60 - self.seconds)
 
     def interrupt(self, signal_name: str) -> None:
+        self.signal = signal_name
         self.deadline.shorten(SECONDS_AFTER_SIGNAL)
         if not self.saving:
             self.saving = True

@@ -55,19 +55,21 @@ class Work(ExitStack):
 
     def do(self) -> Outcome:
         workshop, request = self._workshop, self._request
+        tools = self._common_tools()
         if self._job.read_only:
             workshop.set_up(request.trusted)
             self._draft.lay_over(workshop.workspace, self._draft.start)
             commands = commands_at(self._repository, request.trusted, self._session.settings)
             opening = first_message(request, self._repository, self._draft, commands)
-            stop = self._converse(MAIN, opening, self._common_tools(), None)
+            stop = self._converse(MAIN, opening, tools, None)
             return Outcome(ENDINGS[stop.reason], stop.text)
         settle_commands(workshop, self._team, request.trusted)
         if not request.task and not self._pick_target():
             return Outcome("no_change", "No file is large or untidy enough to be worth refactoring.")
         self._draft.lay_over(workshop.workspace, self._draft.start)
         self.enter_context(self._draft.saved_as_it_grows())
-        return self._attempts(first_message(self._request, self._repository, self._draft, workshop.commands))
+        opening = first_message(self._request, self._repository, self._draft, workshop.commands)
+        return self._attempts(opening, tools)
 
     def complete(self, outcome: Outcome) -> Outcome:
         notes, workspace = [], self._workshop.workspace
@@ -81,6 +83,7 @@ class Work(ExitStack):
             notes.append(f"The sandbox refused connections to: {', '.join(workspace.refused_hosts)}.")
         return replace(
             outcome,
+            commands=tuple(self._workshop.commands),
             progress=self._progress(),
             pending=self._team.policy.pending if outcome.ending == "needs_human" else None,
             answers=self._answers,
@@ -88,8 +91,7 @@ class Work(ExitStack):
             notes=tuple(filter(None, notes)),
         )
 
-    def _attempts(self, opening: str) -> Outcome:
-        tools = self._common_tools()
+    def _attempts(self, opening: str, tools: list[Tool]) -> Outcome:
         outcome = self._attempt(MAIN, opening, tools)
         for number in range(2, self._session.settings.attempts + 1):
             if outcome.ending != "gate_failed":
@@ -138,8 +140,12 @@ class Work(ExitStack):
     def _common_tools(self) -> list[Tool]:
         session, team, threads = self._session, self._team, self._request.threads
         deadline = team.crew.budget.deadline
+
+        def save(text: str) -> str:
+            return team.copy.save(text)  # the copy exists only after set-up
+
         outside = outside_tools(
-            session.settings, session.scratch, deadline, session.redactor, session.events, team.copy.save
+            session.settings, session.scratch, deadline, session.redactor, session.events, save
         )
         answering = [answer_tool(threads, self._answers)] if threads else []
         return [hand_over_tool(), team.delegate_tool(), *answering, *self.enter_context(outside)]

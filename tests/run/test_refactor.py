@@ -29,7 +29,7 @@ def test_without_a_goal_it_picks_a_target_and_says_what_got_better(scenario):
 
     assert "Make calc.py easier" in scenario.told(1)
     assert (result["verdict"], result["gate"]["proof"]) == ("pass", "not_needed")
-    assert "calc.py 202 → 2" in Path(result["trajectory"]).with_name("trajectory.md").read_text()
+    assert "calc.py 202 → 2" in Path(result["trajectory"]).with_name("report.html").read_text()
 
 
 def test_with_nothing_worth_doing_nothing_is_spent(scenario):

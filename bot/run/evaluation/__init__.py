@@ -1,0 +1,1 @@
+"""Measures the agent on tasks whose tests it never sees."""
