@@ -41,10 +41,12 @@ def save_patch(session: Session, patch: bytes, name: str = PATCH) -> None:
 
 def find(path: Path | None, settings: Settings) -> Path:
     """The record at `path`, or without one the latest."""
-    found = path or max((each.parent for each in runs_dir(settings).glob(f"*/{JOURNAL}")), default=None)
-    if found is None:
-        raise InputError(f"There is no run in {runs_dir(settings)} yet.")
-    return found
+    if path:
+        return path
+    journals = runs_dir(settings).glob(f"*/{JOURNAL}")
+    if latest := max(journals, key=lambda journal: journal.stat().st_mtime_ns, default=None):
+        return latest.parent
+    raise InputError(f"There is no run in {runs_dir(settings)} yet.")
 
 
 def load_events(path: Path) -> list[Event]:
