@@ -5,17 +5,9 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from bot.gate.commands import Command
-from bot.gate.discovery import make, tox
+from bot.gate.discovery import make
 from bot.gate.discovery.project import Project, table, texts
-from bot.gate.discovery.requirements import (
-    TOOLS,
-    Bundle,
-    build_requirements,
-    bundles,
-    native_build,
-    needed,
-    packaging,
-)
+from bot.gate.discovery.requirements import TOOLS, Bundle, build_requirements, native_build, needed, packaging
 
 NEW_ENVIRONMENT = "python3 -m venv ~/.venv"
 PIP = "python -m pip install"
@@ -38,9 +30,8 @@ def install_tool(name: str, source: str) -> Command:
 
 def setup(project: Project, checks: Sequence[Command]) -> Iterator[Command]:
     words = make.programs(project, checks)
-    environment = tox.default(project)
     tools = [tool for tool in TOOLS if tool in words]
-    chosen = needed(bundles(project), environment.bundles, tools)
+    chosen = needed(project, tools)
     plugins = [name for option, name in PLUGINS.items() if {"pytest", option} <= words]
     loose = [name for name in tools + plugins if not any(bundle.declares(name) for bundle in chosen)]
     loose += build_requirements(project) if native_build(project) else []
@@ -57,8 +48,8 @@ def setup(project: Project, checks: Sequence[Command]) -> Iterator[Command]:
         yield from _bare(project, checks, tools, loose)
     for check in checks:
         if re.fullmatch(r"tox(?: [\w=,. -]*)?", check.line):
-            yield install_tool("tox", environment.source)
-            yield Command("setup", f"{check.line.partition(' -- ')[0]} --notest", environment.source)
+            yield install_tool("tox", check.source)
+            yield Command("setup", f"{check.line.partition(' -- ')[0]} --notest", check.source)
 
 
 def _install(installer: str, requirements: Sequence[str], source: str) -> Iterator[Command]:

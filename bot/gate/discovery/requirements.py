@@ -10,6 +10,7 @@ from typing import Literal
 from bot.gate.commands import Command
 from bot.gate.discovery import habits, tox
 from bot.gate.discovery.project import Project, table, texts
+from bot.gate.discovery.shell import Call, words_in
 
 TOOLS = ("pytest", "coverage", "ruff", "flake8", "black", "isort", "pylint", "mypy", "ty")
 """Programs that are installed beside the project, from the package of the same name."""
@@ -17,6 +18,7 @@ FILES = r"(?:tests?/)?[\w.-]*requirements[\w.-]*\.txt|requirements/[\w.-]+\.txt"
 FOR_TESTS = {"test", "tests", "testing"}
 FOR_DEVELOPMENT = {"dev", "devel", "develop", "development"}
 PLAIN_REQUIREMENT = re.compile(r"[A-Za-z][\w-]*(?:[=<>~][\w.,=<>]+)?")
+EXTRAS = re.compile(r"(?:\.\[|--extras?[ =]| -E )([\w,-]+)")
 NATIVE_BACKENDS = ("maturin", "mesonpy", "scikit_build_core")
 
 
@@ -31,12 +33,13 @@ class Bundle:
         return any(re.match(rf"{package}(?![\w.-])", line, re.IGNORECASE) for line in self.requirements)
 
 
-def needed(declared: list[Bundle], named: Collection[str], tools: Collection[str]) -> list[Bundle]:
-    """Those that are named or meant for tests, and for each tool the smallest one that declares it."""
+def needed(project: Project, tools: Collection[str]) -> list[Bundle]:
+    """Those that tox or CI names or that are meant for tests, and the smallest that declares each tool."""
+    declared = _bundles(project)
+    named = {"", *FOR_TESTS, *tox.default(project).bundles, *_extras_in_ci(project, declared)}
     chosen = [bundle for bundle in declared if bundle.name in named]
-    chosen += [bundle for bundle in declared if bundle.name in FOR_TESTS and bundle not in chosen]
-    chosen = chosen or [bundle for bundle in declared if bundle.name in FOR_DEVELOPMENT]
-    chosen = [bundle for bundle in declared if not bundle.name] + chosen
+    if not any(bundle.name in FOR_TESTS or (bundle.name and bundle.declares("pytest")) for bundle in chosen):
+        chosen += [bundle for bundle in declared if bundle.name in FOR_DEVELOPMENT - named]
     for tool in tools:
         offers = [bundle for bundle in declared if bundle.declares(tool)]
         if offers and not any(bundle in chosen for bundle in offers):
@@ -44,7 +47,20 @@ def needed(declared: list[Bundle], named: Collection[str], tools: Collection[str
     return chosen
 
 
-def bundles(project: Project) -> list[Bundle]:
+def _extras_in_ci(project: Project, declared: list[Bundle]) -> set[str]:
+    """Tests of an optional feature are skipped, or fail, without its extra."""
+    lines = "\n".join(" ".join(call.words) for call in _installs(project))
+    extras = {bundle.name for bundle in declared if bundle.form == "extra"}
+    if "--all-extras" not in lines:
+        extras &= words_in(" ".join(EXTRAS.findall(lines)))
+    return {name for name in extras if not habits.NOT_CHECKS.search(name)}
+
+
+def _installs(project: Project) -> list[Call]:
+    return [call for call in habits.calls(project) if {"install", "sync"} & set(call.words)]
+
+
+def _bundles(project: Project) -> list[Bundle]:
     pyproject = project.toml("pyproject.toml")
     extras = {
         "pyproject.toml": table(pyproject, "project", "optional-dependencies")
@@ -60,8 +76,10 @@ def bundles(project: Project) -> list[Bundle]:
     groups = {name: list(table(group, "dependencies")) for name, group in poetry.items()}
     for name, lines in (table(pyproject, "dependency-groups") | groups).items():
         found.append(Bundle("group", name, "pyproject.toml", tuple(texts(lines))))
-    for path in project.matching(FILES):
-        name = re.sub(r"requirements|\.txt$", "", path).strip("/_.-")
+    in_ci = [word for call in _installs(project) for word in call.words if word.endswith(".txt")]
+    for path in dict.fromkeys([*project.matching(FILES), *filter(project.has, in_ci)]):
+        folder, _, file = path.rpartition("/")
+        name = re.sub(r"requirements|\.txt$", "", file).strip("_.-") or folder.removesuffix("requirements")
         found.append(Bundle("file", name, path, tuple(texts(project.text(path)))))
     return [*_in_tox(project), *found, *_in_setup_py(project.text("setup.py")), *_in_ci(project)]
 
@@ -73,7 +91,7 @@ def _in_tox(project: Project) -> Iterator[Bundle]:
 
 def _in_ci(project: Project) -> Iterator[Bundle]:
     """Packages that CI installs by name beside pytest, which some projects declare nowhere else."""
-    for call in habits.calls(project):
+    for call in _installs(project):
         if {"pip", "install", "pytest"} <= set(call.words):
             names = call.words[call.words.index("install") + 1 :]
             yield Bundle("list", "ci", call.source, tuple(filter(PLAIN_REQUIREMENT.fullmatch, names)))
@@ -108,10 +126,8 @@ def _in_setup_py(source: str) -> Iterator[Bundle]:
 
 
 def build_requirements(project: Project) -> list[str]:
-    return texts(table(project.toml("pyproject.toml"), "build-system").get("requires")) or [
-        "setuptools",
-        "wheel",
-    ]
+    declared = table(project.toml("pyproject.toml"), "build-system").get("requires")
+    return texts(declared) or ["setuptools", "wheel"]
 
 
 def native_build(project: Project) -> Command | None:

@@ -55,7 +55,9 @@ def _environment(project: Project, source: str, section: Table) -> Environment:
     variables |= {name.strip(): value.strip() for name, _, value in pairs}
     listed = [shlex.join(texts(words)) for words in items(section.get("commands"))]
     script = "\n".join([_substitute(project, line) for line in listed] or lines("commands"))
-    names = re.findall(r"[\w.-]+", " ".join(lines("extras") + lines("dependency_groups")))
+    # An extra counts under any condition, since the tests of its feature need it.
+    extras = [line.rpartition(":")[2] for line in texts(section.get("extras"))]
+    names = re.findall(r"[\w.-]+", " ".join(extras + lines("dependency_groups")))
     deps = [word for dep in lines("deps") if is_known(dep) for word in _arguments(dep)]
     return Environment(source, tuple(calls_in(script, source, variables)), tuple(deps), tuple(names))
 

@@ -34,7 +34,8 @@ def test_requirement_files_are_installed_one_by_one(find):
 def test_tox_names_what_to_install(find):
     tox = """
 [testenv]
-extras = yaml
+extras =
+    full: yaml
 deps =
     -rtools.txt
     pytest>=8  # for its new assertions
@@ -64,6 +65,20 @@ def test_setup_py_is_read_without_running_it(find):
 def test_what_only_ci_installs(find, ci):
     found = find(CALC | ci("python -m pip install -U pytest freezegun", "pytest"))
     assert found.setup == [VENV, f"{PIP} pytest freezegun", f"{PIP} -e ."]
+
+
+@pytest.mark.parametrize(
+    ("line", "extras"), [("pip install '.[yaml,docs]'", "yaml"), ("uv sync --all-extras", "yaml,toml")]
+)
+def test_the_extras_that_ci_installs(find, ci, line, extras):
+    declared = "[project.optional-dependencies]\nyaml = []\ntoml = []\ndocs = []"
+    assert f"{PIP} -e '.[{extras}]'" in find(CALC | {"pyproject.toml": PACKAGE + declared} | ci(line)).setup
+
+
+def test_a_requirement_file_that_only_ci_points_to(find, ci):
+    files = CALC | {"pkg/requirements.testing.txt": "pytest", "example/requirements-test.txt": "pytest"}
+    found = find(files | ci("pip install -r pkg/requirements.testing.txt"))
+    assert found.setup == [VENV, f"{PIP} -r pkg/requirements.testing.txt", f"{PIP} -e ."]
 
 
 def test_a_pyproject_that_only_lists_dependencies_is_not_installed(find):
