@@ -58,10 +58,18 @@ def _url(value: str) -> str:
     return value.rstrip("/")
 
 
+def _number(value: object) -> object:
+    if isinstance(value, bool):  # which would pass for 0 or 1
+        raise ValueError("expected a number")
+    return value
+
+
+Count = Annotated[int, BeforeValidator(_number)]
+Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_number)]
 Lines = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_lines)]
 Words = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_words)]
 Commands = Annotated[Lines, AfterValidator(_commands)]
-Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Amount = Annotated[Number, Field(ge=0)]
 Price = Annotated[tuple[Amount, Amount], NoDecode, BeforeValidator(_price)]
 Url = Annotated[str, AfterValidator(_url)]
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
@@ -90,15 +98,15 @@ class Settings(BaseSettings):
     approval_model: Annotated[str | None, OPERATOR] = None
     """A model that judges the actions which no rule covers."""
 
-    max_iterations: int = Field(100, ge=1)
+    max_iterations: Count = Field(100, ge=1)
     """The most model replies in a run, whoever asks for them."""
-    max_minutes: float = Field(30, gt=0, allow_inf_nan=False)
+    max_minutes: Number = Field(30, gt=0)
     """The most time that a run takes."""
     max_cost_usd: Amount = 3.0
     """The most that a run spends on models."""
     max_issue_cost_usd: Amount | None = None
     """The most that all runs on one issue or pull request spend together."""
-    attempts: int = Field(1, ge=1)
+    attempts: Count = Field(1, ge=1)
     """How often a run may start afresh after a failed gate, the first try included."""
 
     setup: Commands | None = None
@@ -113,7 +121,7 @@ class Settings(BaseSettings):
     """The verdict for failures that the base has too."""
     protected: Lines = ()
     """Further paths that no change may touch, as `.gitignore` patterns."""
-    max_changed_lines: int = Field(3000, ge=1)
+    max_changed_lines: Count = Field(3000, ge=1)
     """The largest change, lock files aside."""
     second_look: bool = True
     """Whether a fresh context reads the change before it is published."""
@@ -137,11 +145,11 @@ class Settings(BaseSettings):
     """What a scheduled or dispatched refactoring should achieve. Default: it picks a target."""
     plan_first: bool = False
     """Whether a fix on an issue always starts with a plan for a person to approve."""
-    max_ci_repairs: int = Field(2, ge=0)
+    max_ci_repairs: Count = Field(2, ge=0)
     """The most rounds of repair on one pull request when its CI fails."""
-    max_open_refactors: int = Field(3, ge=1)
+    max_open_refactors: Count = Field(3, ge=1)
     """No refactoring starts while this many are open."""
-    max_refactor_lines: int = Field(400, ge=1)
+    max_refactor_lines: Count = Field(400, ge=1)
     """The largest refactoring."""
     sign_commits: bool = False
     """Whether to commit through the API, which signs, even where no rule requires it."""
@@ -209,7 +217,11 @@ def with_file(operator: Settings, content: bytes | None) -> Settings:
 
 
 def _inputs(text: str) -> Iterator[Given]:
-    for key, value in json.loads(text or "{}").items():
+    try:
+        inputs = json.loads(text or "{}").items()
+    except (ValueError, AttributeError):
+        raise InputError(f"{INPUTS_VARIABLE} is not a JSON object.") from None
+    for key, value in inputs:
         if (name := key.replace("-", "_")) in Settings.model_fields:
             yield name, value, f"the action input {key}"
 
@@ -219,12 +231,14 @@ def _file(content: bytes) -> Iterator[Given]:
         raise InputError(f"{CONFIG_PATH} is larger than {MAX_CONFIG_BYTES:,} bytes.")
     try:
         table = tomllib.loads(content.decode("utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{CONFIG_PATH} is not valid TOML in UTF-8: {error}") from error
     seen = set()
     for key, value in table.items():
         name = key.strip().lower().replace("-", "_")
         if name not in Settings.model_fields:
+            if isinstance(value, dict):
+                raise InputError(f"{CONFIG_PATH} has no tables. Remove the heading `[{key}]`.")
             (nearest,) = difflib.get_close_matches(name, Settings.model_fields, n=1, cutoff=0)
             raise InputError(f"`{key}` in {CONFIG_PATH} is not a setting. Did you mean `{nearest}`?")
         if scope(name):
@@ -235,7 +249,7 @@ def _file(content: bytes) -> Iterator[Given]:
         if name in seen:
             raise InputError(f"`{name}` is set twice in {CONFIG_PATH}.")
         seen.add(name)
-        if value != "":
+        if str(value).strip():
             yield name, value, CONFIG_PATH
 
 
@@ -248,6 +262,6 @@ def _validate(valid: Mapping[str, object], given: list[Given]) -> Settings:
         problem = error.errors()[0]
         name = str(problem["loc"][0])
         origin = next(origin for other, _, origin in reversed(given) if other == name)
-        shown = "" if scope(name) is SECRET else f" = {values[name]!r}"
+        shown = "" if scope(name) is SECRET else re.sub(r"//.*@", "//", f" = {values[name]!r}")  # no login
         reason = problem["msg"].removeprefix("Value error, ")
         raise InputError(f"`{name}`{shown}, from {origin}, is wrong: {reason}.") from None
