@@ -19,6 +19,7 @@ from bot.workspace.workspace import Copy, Ran
 MAX_READ_BYTES = 64_000_000
 TAIL_LINES = 15
 TAIL_CHARACTERS = 1200
+_ERROR = re.compile(r"(?m)^ ?(\w{0,40}Error|Exception|error)\b.{0,300}")
 _COLOUR = re.compile(r"\x1b(?:\[[\d;?]*[A-Za-z]|\(B|\]8;[^\x1b\x07]*(?:\x1b\\|\x07))|\r")
 
 
@@ -51,8 +52,7 @@ class Bench:
             report = self._tests(text, deadline)
         elif command.kind == "lint":
             report = self._findings(command, ran, text)
-        tail = "\n".join(text[-TAIL_CHARACTERS:].strip().splitlines()[-TAIL_LINES:])
-        return Result(command, ran.status, report, ran.seconds, ran.log_name, tail)
+        return Result(command, ran.status, report, ran.seconds, ran.log_name, _tail(text))
 
     def check(self, command: Command, deadline: Deadline, limit: float = math.inf) -> Result:
         """Run a whole command, and undo what it does to tracked files so that the next sees the real tree."""
@@ -107,3 +107,10 @@ def _text(ran: Ran) -> str:
     with ran.log.open("rb") as log:
         log.seek(max(0, ran.log.stat().st_size - MAX_READ_BYTES))
         return _COLOUR.sub("", log.read().decode(errors="replace"))
+
+
+def _tail(text: str) -> str:
+    """The end of an output, after its first error if a long stack has pushed that out."""
+    end = "\n".join(text[-TAIL_CHARACTERS:].strip().splitlines()[-TAIL_LINES:])
+    error = _ERROR.search(text)
+    return f"{error[0]}\n...\n{end}" if error and error[0] not in end else end

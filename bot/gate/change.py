@@ -19,8 +19,6 @@ class Edit:
     old: str | None
     new: str | None
     """None where the file is absent. A file over `MAX_FILE_BYTES` is not read, and has no text."""
-    lines: int = 0
-    size: int = 0
 
     @property
     def added(self) -> list[str]:
@@ -46,7 +44,7 @@ def read_change(repository: Repository, base: str, tree: str, commands: Sequence
         if role == "source" and file.path in scripts:
             role = "config"
         old, new = text(base, file.path), text(tree, file.path)
-        edits.append(Edit(file.path, role, old, new, file.added + file.removed, file.size))
+        edits.append(Edit(file.path, role, old, new))
     return edits
 
 

@@ -40,8 +40,8 @@ class Experiments:
         for command in self._commands("test"):
             before, after = self.before[command], self.after[command]
             yield from integrity.silenced(before, after, self._touched)
-            selection = at_risk(self._touched, before.cases, after.cases)
-            if old_tests == self.tree or selection == [] or (before.idle and not before.failures):
+            selection = at_risk(self._touched, before, after)
+            if old_tests == self.tree or selection == []:
                 continue
             old_form = self._run(old_tests, command, selection or ())
             if failures := new_failures(old_form, after):
@@ -49,9 +49,10 @@ class Experiments:
             yield from integrity.altered(old_form, after, self._touched)
 
     def hidden_findings(self) -> Iterator[Finding]:
-        bare = self._tree_of(variants.with_nothing_hidden(self.edits))
+        variant = variants.with_nothing_hidden(self.edits)
+        bare = self._tree_of(variant)
         for command in self._commands("lint") if bare != self.tree else []:
-            yield from integrity.hidden(self._run(bare, command), self.after[command])
+            yield from integrity.hidden(self._run(bare, command), self.after[command], variant.restored)
 
     def evidence(self, source: Sequence[Edit]) -> Evidence:
         unfixed = self._tree_of(variants.without_fix(source))
@@ -87,14 +88,18 @@ class Experiments:
         for candidates in likely_proof(self._touched, before.cases, after.cases) if after.report else [[]]:
             without = self._run(unfixed, command, candidates, limit)
             found = contrast(replace(without, flaky=before.flaky), after, candidates)
-            if found.proof == "proven" and len(without.cases) < len(after.cases):
-                # A test that needs the others fails alone, with the fix or without.
-                control = self._run(self.tree, command, candidates)
-                unsteady = before.flaky | {case.id for case in control.failures}
-                found = contrast(replace(without, flaky=unsteady), after, candidates)
+            narrowed = len(without.cases) < len(after.cases)
+            if found.tests and narrowed and not self._pass_alone(command, candidates):
+                without = self._run(unfixed, command, limit=limit)
+                found = contrast(replace(without, flaky=before.flaky), after, candidates)
             yield found
             if found.proof == "weak":
                 return
+
+    def _pass_alone(self, command: Command, cases: Sequence[Case]) -> bool:
+        """A test that needs the others fails alone, with the fix or without."""
+        control = self._run(self.tree, command, cases)
+        return {case.id for case in cases} <= {case.id for case in control.cases if case.status == "passed"}
 
     def _confirmed(self, first: Result, failures: Sequence[Case], *, narrowed: bool) -> Result:
         """Without the tests that fail by chance, or only for running alone."""

@@ -14,9 +14,9 @@ from bot.gate.bench import Bench
 from bot.gate.change import read_change
 from bot.gate.checks import Checks
 from bot.gate.commands import Command
-from bot.gate.compare import assess
+from bot.gate.compare import assess, capped
 from bot.gate.experiments import Experiments
-from bot.gate.judgement import Check, Judgement, Proof
+from bot.gate.judgement import Check, Judgement
 from bot.gate.rules import Rules
 from bot.gate.variants import source_of
 from bot.gate.verdict import conclude
@@ -75,15 +75,20 @@ class Gate:
         tree = self._repository.tree_of(tree)
         with self._judging:
             if tree not in self._judged:
-                self._judged[tree] = map_text(self._judge(tree, deadline or self._deadline), self._redactor)
+                self._judged[tree] = map_text(self._judge(tree, deadline or self._deadline), self._shown)
             return self._judged[tree]
 
     def _judge(self, tree: str, deadline: Deadline) -> Judgement:
-        edits = read_change(self._repository, self._base, tree, self._commands)
-        source = source_of(edits)
         checks = {c: Check(c.kind, c.line, c.source, "not_run") for c in self._commands}
-        proof: Proof = "none" if source and self._rules.needs_proof else "not_needed"
-        judgement = Judgement(tree, proof, tuple(checks.values()), source_changed=bool(source))
+        judgement = Judgement(
+            tree, "none" if self._rules.needs_proof else "not_needed", tuple(checks.values())
+        )
+        if excess := capped(hygiene.oversized(self._repository.changes(self._base, tree), self._rules)):
+            return judgement.adding(excess)
+
+        edits = read_change(self._repository, self._base, tree, self._commands)
+        if not (source := source_of(edits)):
+            judgement = replace(judgement, proof="not_needed", source_changed=False)
         base_files = self._repository.files(self._base)
         judgement = judgement.adding(hygiene.inspect(edits, base_files, self._rules, self._redactor.find))
         if judgement.verdict == "fail":
@@ -102,6 +107,10 @@ class Gate:
             self._repository, self._bench, self._base, tree, edits, before, after, deadline
         )
         return conclude(judgement, source, experiments, self._rules)
+
+    def _shown(self, text: str) -> str:
+        """Findings quote files, which need not be UTF-8."""
+        return self._redactor(text).encode(errors="replace").decode()
 
     @cached_property
     def _baseline(self) -> Future[Baseline]:

@@ -9,8 +9,10 @@ from pathspec import GitIgnoreSpec
 from bot.gate.change import MAX_FILE_BYTES, Edit
 from bot.gate.dependencies import dependency_findings
 from bot.gate.judgement import Finding
+from bot.gate.paths import role_of
 from bot.gate.rules import Rules
 from bot.settings import CONFIG_PATH
+from bot.workspace.repository import FileChange
 
 ALWAYS_PROTECTED = ("/.github/workflows", "/.github/actions", f"/{CONFIG_PATH}")
 _MARKER = re.compile(r"(<{7}|>{7})( |$)")
@@ -22,10 +24,22 @@ _LITTER = re.compile(
 _SCRATCH = re.compile(r"(repro(duce)?|debug|scratch|te?mp)([_-][^/]*|\d*)\.\w+|[^/]+\.(log|tmp|patch|diff)")
 
 
+def oversized(files: Sequence[FileChange], rules: Rules) -> Iterator[Finding]:
+    """This needs no file's content, so a huge change is refused before any is read."""
+    lines = sum(file.added + file.removed for file in files if role_of(file.path) != "lock")
+    if lines > rules.max_changed_lines:
+        detail = f"It changes {lines:,} lines, and the limit is {rules.max_changed_lines:,}."
+        yield Finding("oversized", "the change", detail, "fail")
+    for file in files:
+        if file.status != "deleted" and file.size > MAX_FILE_BYTES:
+            detail = f"It has {file.size:,} bytes, and the limit for a changed file is {MAX_FILE_BYTES:,}."
+            yield Finding("oversized", file.path, detail, "fail")
+
+
 def inspect(
     edits: Sequence[Edit], base_files: Collection[str], rules: Rules, find_secrets: Callable[[str], list[str]]
 ) -> list[Finding]:
-    findings = [*_paths(edits, rules), *_size(edits, rules), *_litter(edits, base_files)]
+    findings = [*_paths(edits, rules), *_litter(edits, base_files)]
     for edit in edits:
         added = edit.added
         if any(map(_MARKER.match, added)) and not any(map(_MARKER.match, _sample_lines(edit))):
@@ -52,17 +66,6 @@ def _paths(edits: Sequence[Edit], rules: Rules) -> Iterator[Finding]:
             yield Finding("off_limits", edit.path, "This job must leave it alone. Undo the change.", "fail")
         elif rules.tests_frozen and edit.role == "test" and edit.removed:
             yield Finding("tests_frozen", edit.path, "Existing tests must pass unchanged.", "fail")
-
-
-def _size(edits: Sequence[Edit], rules: Rules) -> Iterator[Finding]:
-    lines = sum(edit.lines for edit in edits if edit.role != "lock")
-    if lines > rules.max_changed_lines:
-        detail = f"It changes {lines:,} lines, and the limit is {rules.max_changed_lines:,}."
-        yield Finding("oversized", "the change", detail, "fail")
-    for edit in edits:
-        if edit.new is not None and edit.size > MAX_FILE_BYTES:
-            detail = f"It has {edit.size:,} bytes, and the limit for a changed file is {MAX_FILE_BYTES:,}."
-            yield Finding("oversized", edit.path, detail, "fail")
 
 
 def _litter(edits: Sequence[Edit], base_files: Collection[str]) -> Iterator[Finding]:

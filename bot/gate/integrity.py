@@ -2,7 +2,8 @@
 
 import difflib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 
 from bot.gate.compare import describe, new_failures
 from bot.gate.judgement import Finding
@@ -56,11 +57,12 @@ def altered(old_form: Result, after: Result, touched: Sequence[Touched]) -> Iter
         yield Finding("test_altered", after.command.line, detail, "question")
 
 
-def hidden(bare: Result, after: Result) -> Iterator[Finding]:
+def hidden(bare: Result, after: Result, restored: Collection[str]) -> Iterator[Finding]:
     """What a linter finds under the base's configuration, with the new suppression comments undone."""
     said = "Only a new suppression comment or a change of configuration hides"
     for case in new_failures(bare, after):
-        yield Finding("lint_hidden", case.place, f"{said} this finding.\n{case.failure}", "question")
+        if case.file not in restored:
+            yield Finding("lint_hidden", case.place, f"{said} this finding.\n{case.failure}", "question")
     if not bare.passed and not bare.failures and after.passed:
         yield Finding("lint_hidden", after.command.line, f"{said} its failure.\n{bare.tail}", "question")
 
@@ -79,8 +81,12 @@ def _old_and_new(case: Case, touched: Sequence[Touched]) -> str:
         if f.rewords(case)
     ]
     near = own or [file for file in touched if not file.names]
-    lines: list[str] = []
-    for path, old, new in pairs or [(f.edit.path, f.edit.old or "", f.edit.new or "") for f in near[:3]]:
-        difference = difflib.unified_diff(old.splitlines(), new.splitlines(), n=1, lineterm="")
-        lines += [f"{path}:", *(line[:200] for line in list(difference)[2:] if not line.startswith("@@"))]
-    return "\n".join(lines[:MAX_SHOWN_LINES])
+    pairs = pairs or [(file.edit.path, file.edit.old or "", file.edit.new or "") for file in near[:3]]
+    return "\n".join([line for pair in pairs for line in _difference(*pair)][:MAX_SHOWN_LINES])
+
+
+@lru_cache(maxsize=8)
+def _difference(path: str, old: str, new: str) -> list[str]:
+    """Cached, since one edit may silence thousands of tests."""
+    lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=1, lineterm=""))[2:]
+    return [f"{path}:", *(line[:200] for line in lines[:MAX_SHOWN_LINES] if not line.startswith("@@"))]

@@ -13,6 +13,8 @@ _NOT_THERE = re.compile(
     r"^(ImportError|ModuleNotFoundError)\b|^AttributeError: module |Cannot find (module|package)"
     r"|^TypeError: .* is not a (function|constructor)|does not provide an export"
 )
+_TELLING = (r"Error\b", r"(?i)error|fail|not ok|assert|expected", r".")
+"""What marks the line of an output that says most about a failure, best first."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ def contrast(without: Result, after: Result, candidates: Sequence[Case]) -> Evid
                 "weak", tuple(ProvingTest(case.id, error.failure) for case in victims[:MAX_PROVING])
             )
     if unreached or (after.report is None and after.passed and not after.flaky):
-        return _by_ending(without, unreached)
+        return _by_ending(without, after, unreached)
     return Evidence()
 
 
@@ -56,16 +58,15 @@ def noticed(broken: Result, after: Result, *, script: bool) -> bool:
     return after.passed and not broken.passed and not (script and after.report)
 
 
-def _by_ending(without: Result, unreached: Sequence[Case]) -> Evidence:
+def _by_ending(without: Result, after: Result, unreached: Sequence[Case]) -> Evidence:
     """No test failed, but the run itself may have."""
     name = unreached[0].id if len(unreached) == 1 else without.command.line
-    if without.status is None:
+    if without.status is None and without.seconds > 2 * after.seconds:
         return Evidence("proven", (ProvingTest(name, f"It did not end within {without.seconds:.0f} s."),))
-    if without.status != 0 and (without.unfinished or without.report is None):
-        lines = without.tail.splitlines()
-        telling = [line for line in lines if re.search(r"error|assert|fail|expected", line, re.IGNORECASE)]
-        said = next((line for line in reversed(telling or lines) if not line.startswith("make")), "")
-        return Evidence("weak", (ProvingTest(name, f"Exit status {without.status}. {said.strip()}".strip()),))
+    if without.status and (without.unfinished or without.report is None):
+        lines = [line.strip() for line in without.tail.splitlines() if not line.startswith("make")]
+        said = next((line for sign in _TELLING for line in lines if re.search(sign, line)), "")
+        return Evidence("weak", (ProvingTest(name, f"Exit status {without.status}. {said}".strip()),))
     return Evidence()
 
 

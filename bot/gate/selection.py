@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bot.gate.change import Edit
 from bot.gate.outline import Outline, outline
-from bot.gate.results import Case
+from bot.gate.results import Case, Result
 
 _CODE = re.compile(r"\.(py|pth|[cm]?[jt]sx?|go|rs|java|kt|rb|sh)$")
 
@@ -45,16 +45,19 @@ def touched_files(edits: Sequence[Edit], cases: Sequence[Case]) -> list[Touched]
     return touched
 
 
-def at_risk(touched: Sequence[Touched], before: Sequence[Case], after: Sequence[Case]) -> list[Case] | None:
+def at_risk(touched: Sequence[Touched], before: Result, after: Result) -> list[Case] | None:
     """The base's tests whose meaning the change may have altered, or that it mended. None for all."""
-    if any(not file.names and _steers(file.edit) for file in touched):
-        return None
+    if before.idle and not before.failures and not before.unfinished:
+        return []
     older = [file for file in touched if file.edit.old is not None]
+    unseen = not before.passed and any(not any(c.ran and f.holds(c) for c in before.cases) for f in older)
+    if before.unfinished or unseen or any(not file.names and _steers(file.edit) for file in touched):
+        return None
     upset = [file for file in older if not file.old.same_surroundings(file.new)]
-    mended = {case.id for case in before if case.bad} - {case.id for case in after if case.bad}
+    mended = {case.id for case in before.failures} - {case.id for case in after.failures}
     return [
         case
-        for case in before
+        for case in before.cases
         if case.id in mended or any(f.rewords(case) for f in older) or any(f.holds(case) for f in upset)
     ]
 

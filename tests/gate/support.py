@@ -88,5 +88,5 @@ def result(*cases, kind="test", line="check", crashed=False, **fields):
     return Result(Command(kind, line, "a test"), **fields)
 
 
-def edit(path, old=None, new="", **fields):
-    return Edit(path, role_of(path), old, new, **fields)
+def edit(path, old=None, new=""):
+    return Edit(path, role_of(path), old, new)

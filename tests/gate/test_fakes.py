@@ -107,3 +107,14 @@ def test_a_regenerated_snapshot_goes_to_a_person(judge):
     judgement = gate({"calc.py": BUGGY, "tests/sum.snap": "-1"})
     assert judgement.verdict == "review"
     assert "tests/sum.snap:\n-3\n+-1" in only(judgement, "test_altered").detail
+
+
+def test_deleting_the_test_that_crashes_the_base_is_seen(judge):
+    gate = judge(in_source("import os; os._exit(9)") | {TESTS: RED})
+    assert "test_altered" in kinds(gate({TESTS: OLD_TEST}))
+
+
+def test_gutting_a_test_that_the_base_could_not_load_is_seen(judge):
+    gate = judge({"calc.py": "", TESTS: RED, "tests/test_other.py": "def test_other():\n    pass\n"})
+    judgement = gate({"calc.py": BUGGY, TESTS: RED.replace("== 3", "")})
+    assert only(judgement, "test_altered").subject == f"{TESTS}::test_sum"

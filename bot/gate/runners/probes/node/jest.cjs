@@ -1,9 +1,10 @@
 // A jest reporter.
-const { end, record, restoreArguments } = require("./probe.cjs");
+const { begin, end, record, restoreArguments } = require("./probe.cjs");
 
 module.exports = class {
   onRunStart() {
     restoreArguments();
+    begin();
   }
 
   onTestResult(_, { testFilePath, testExecError, failureMessage, testResults }) {

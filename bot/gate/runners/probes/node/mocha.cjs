@@ -7,7 +7,8 @@ module.exports = (Runner, claimed) => {
     if (!process.env[claimed]) {
       process.env[claimed] = "1";
       begin();
-      const listen = (status) => (test, error) => record(test.file, test.titlePath(), status, error);
+      const listen = (status) => (test, error) =>
+        record(test.file, test.titlePath(), test.type === "hook" ? "broken" : status, error);
       this.on("pass", listen("passed")).on("fail", listen("failed")).on("pending", listen("skipped"));
       this.once("end", end);
       this.suite.bail(false).eachTest((test) => test.parent.bail(false));

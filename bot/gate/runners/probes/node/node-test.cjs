@@ -1,8 +1,9 @@
 // A reporter for `node --test`.
 const { resolve } = require("node:path");
-const { end, record } = require("./probe.cjs");
+const { begin, end, record } = require("./probe.cjs");
 
 module.exports = async function* (events) {
+  begin();
   const titles = [];
   const errors = new Map();
   for await (const { type, data } of events) {
@@ -20,7 +21,7 @@ module.exports = async function* (events) {
     } else if (data.skip !== undefined || data.todo !== undefined) {
       record(file, path, "skipped");
     } else if (own) {
-      record(file, path, "failed", error.cause ?? error);
+      record(file, path, kind === "suite" ? "broken" : "failed", error.cause ?? error);
     } else if (!error && kind !== "suite") {
       record(file, path, "passed");
     }

@@ -8,14 +8,18 @@ const MOCHA = /\/mocha\/(bin\/_?mocha(\.js)?|lib\/cli\/cli\.c?js)$/;
 const beside = (name) => path.join(__dirname, name);
 const script = existsSync(process.argv[1] ?? "") ? realpathSync(process.argv[1]) : "";
 
+// The selected tests may belong to a later step of the same command.
+const tolerant = (selected) =>
+  selected.length && !process.argv.includes("--passWithNoTests") ? ["--passWithNoTests"] : [];
+
 function jest({ selected }) {
   process.argv.splice(2, 0, ...selected.map((file) => file.replace(/[^\w/]/g, "\\$&")));
-  process.argv.push("--reporters=default", `--reporters=${beside("jest.cjs")}`, "--bail=0");
+  process.argv.push("--reporters=default", `--reporters=${beside("jest.cjs")}`, ...tolerant(selected));
 }
 
 function vitest({ selected }) {
   process.argv.splice(process.argv[2] === "run" ? 3 : 2, 0, ...selected);
-  process.argv.push("--reporter=default", `--reporter=${beside("vitest.mjs")}`);
+  process.argv.push("--reporter=default", `--reporter=${beside("vitest.mjs")}`, ...tolerant(selected));
 }
 
 // Node has read its own options by now, so it starts again with more.
@@ -49,6 +53,5 @@ if (process.env[CLAIMED] === "node" && process.env.NODE_TEST_CONTEXT) {
 } else if (!process.env[CLAIMED] && runner()) {
   const probe = require("./probe.cjs");
   process.env[CLAIMED] = "1";
-  probe.begin();
   runner()(probe);
 }

@@ -15,7 +15,7 @@ const clean = (text) => Buffer.from(stripVTControlCharacters(String(text)).slice
 function record(absolute, titles, status, error = "") {
   const file = absolute ? path.relative(root, absolute) : "";
   const stack = String(error.stack ?? error);
-  const line = stack.split(`${absolute}:`)[1]?.match(/^\d+/);
+  const line = file && stack.split(`${file}:`)[1]?.match(/^\d+/);
   write({
     status,
     file,

@@ -1,7 +1,7 @@
 // A vitest reporter.
 import { createRequire } from "node:module";
 
-const { end, record, restoreArguments } = createRequire(import.meta.url)("./probe.cjs");
+const { begin, end, record, restoreArguments } = createRequire(import.meta.url)("./probe.cjs");
 
 function walk(file, task, titles) {
   const { state, errors = [] } = task.result ?? {};
@@ -28,6 +28,7 @@ export default class {
   onFinished(files = []) {
     if (this.finished) return;
     this.finished = true;
+    begin();
     for (const file of files) walk(file.filepath, file, []);
     end();
   }

@@ -12,7 +12,7 @@ CLAIMED = "GREENPATCH_PROBE_CLAIMED"
 
 _request = json.loads((FOLDER / "request.json").read_bytes())
 ROOT = Path(_request["root"])
-FILES = {ROOT / file for file in _request["files"]}
+FILES = set(_request["files"])
 GROUPS = set(_request["groups"])
 
 

@@ -10,6 +10,7 @@ import pytest
 from greenpatch_probe import CLAIMED, FILES, GROUPS, Recorder, relative
 
 MAX_MESSAGE = 2000
+NO_TESTS = 5
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -28,18 +29,27 @@ def pytest_configure(config: Any) -> None:
 def identify(config: Any, nodeid: str) -> str:
     """The id as seen from the repository's root, wherever pytest's own root is."""
     file, separator, rest = nodeid.partition("::")
-    return relative(Path(str(config.rootdir), file)) + separator + rest
+    root = getattr(config, "rootpath", None) or config.rootdir
+    return relative(Path(str(root), file)) + separator + rest
 
 
 class Selector:
     def pytest_collectstart(self, collector: Any) -> None:
         """Spare the import of other files. No signature of `pytest_ignore_collect` suits all versions."""
         is_file = isinstance(collector, pytest.File) and type(collector).__name__ != "Package"
-        if FILES and is_file and Path(str(collector.fspath)) not in FILES:
+        if FILES and is_file and identify(collector.config, collector.nodeid) not in FILES:
             collector.collect = list
 
     def pytest_collection_modifyitems(self, config: Any, items: list[Any]) -> None:
-        items[:] = [item for item in items if identify(config, item.nodeid).partition("[")[0] in GROUPS]
+        def wanted(identity: str) -> bool:
+            return identity.partition("[")[0] in GROUPS or identity.partition("::")[0] in GROUPS
+
+        items[:] = [item for item in items if wanted(identify(config, item.nodeid))]
+
+    def pytest_sessionfinish(self, session: Any) -> None:
+        """The selected tests may belong to a later step of the same command."""
+        if session.exitstatus == NO_TESTS:
+            session.exitstatus = 0
 
 
 class Reporter:
@@ -47,12 +57,14 @@ class Reporter:
         self.recorder = Recorder()
         self.running: dict[str, dict[str, str]] = {}
         self.files: dict[str, str] = {}
+        self.stopped = False
 
-    def pytest_sessionstart(self, session: Any) -> None:
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_configure(self, config: Any) -> None:
         """An old failure must not keep the tests after it from running. The command still fails."""
-        self.config = session.config
-        self.config.option.continue_on_collection_errors = True
-        self.config.option.maxfail = 0
+        self.config = config
+        config.option.continue_on_collection_errors = True
+        config.option.maxfail = 0
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -73,9 +85,14 @@ class Reporter:
         if report.when not in ("setup", "call"):
             self.record(report.nodeid, **self.running.pop(report.nodeid))
 
-    @pytest.hookimpl(trylast=True)
-    def pytest_sessionfinish(self, exitstatus: int) -> None:
-        if not self.running and exitstatus not in (2, 3):  # interrupted, internal error
+    def pytest_keyboard_interrupt(self) -> None:
+        self.stopped = True
+
+    def pytest_internalerror(self) -> None:
+        self.stopped = True
+
+    def pytest_unconfigure(self) -> None:
+        if not self.running and not self.stopped:
             self.recorder.close()
 
     def record(self, nodeid: str, **outcome: str) -> None:
@@ -91,4 +108,5 @@ def describe(report: Any) -> dict[str, str]:
         return {"failure": crash.message[:MAX_MESSAGE], "place": f"{crash.path}:{crash.lineno}"}
     lines = str(report.longrepr).splitlines()
     errors = [line[1:] for line in lines if line.startswith("E ")]
-    return {"failure": "\n".join(errors[-1:] or lines[-8:])[:MAX_MESSAGE]}
+    said = [line for line in lines if not line[:3].isdigit()]  # a doctest's report numbers its source
+    return {"failure": "\n".join(errors[-1:] or said[-8:])[:MAX_MESSAGE]}

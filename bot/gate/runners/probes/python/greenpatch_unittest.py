@@ -40,25 +40,32 @@ def install(runner: Any) -> None:
 def selected(suite: Any) -> Any:
     if hasattr(suite, "_tests"):
         suite._tests = [
-            selected(t) for t in suite if hasattr(t, "_tests") or unloadable(t) or t.id() in GROUPS
+            selected(t) for t in suite if hasattr(t, "_tests") or is_stand_in(t) or t.id() in GROUPS
         ]
     return suite
 
 
-def unloadable(test: Any) -> bool:
-    return type(test).__name__ == "_FailedTest"
+def is_stand_in(test: Any) -> bool:
+    """unittest makes one for a module that it cannot import, and for a class whose set-up fails."""
+    return type(test).__name__ in ("_FailedTest", "_ErrorHolder")
 
 
 def listened(result: Any, recorder: Recorder) -> Any:
+    failed = None
+
     def listener(method: str) -> Callable[..., None]:
         plain = getattr(result, method)
 
         def listen(test: Any, *details: Any) -> None:
+            nonlocal failed
             plain(test, *details)
-            if method != "addSubTest" or details[-1]:
-                status = "broken" if unloadable(test) else STATUSES[method]
-                failure = describe(details[-1]) if details and status != "skipped" else {}
-                recorder.write(status=status, **identify(getattr(test, "test_case", test)), **failure)
+            if test is failed or (method == "addSubTest" and details[-1] is None):
+                return
+            status, failure = STATUSES[method], {}
+            if status == "failed":
+                failed, status = test, "broken" if is_stand_in(test) else status
+                failure = describe(details[-1]) if details else {"failure": "Unexpected success"}
+            recorder.write(status=status, **identify(getattr(test, "test_case", test)), **failure)
 
         return listen
 

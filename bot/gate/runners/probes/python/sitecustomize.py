@@ -6,9 +6,9 @@ from importlib.machinery import PathFinder
 
 class Watcher:
     def find_spec(self, name, path=None, target=None):
-        if name != "unittest.runner":
+        spec = PathFinder.find_spec(name, path) if name == "unittest.runner" else None
+        if spec is None:
             return None
-        spec = PathFinder.find_spec(name, path)
         execute = spec.loader.exec_module
 
         def execute_and_install(module):

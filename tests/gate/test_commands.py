@@ -1,0 +1,120 @@
+"""Results from commands of many shapes, none of which the gate may change."""
+
+import pytest
+
+from bot.gate.judgement import Counts
+from tests.gate.support import PYTEST, Judge, kinds, only
+from tests.support.projects import BUGGY, FIXED, NEW_TEST, OLD_TEST
+
+CALC = {"calc.py": BUGGY, "test_calc.py": OLD_TEST}
+UNITTEST = "import unittest\nfrom calc import add\n\nclass Add(unittest.TestCase):\n"
+UNITTEST += "    def test_zero(self):\n        self.assertEqual(add(1, 0), 1)\n"
+SUBTEST = (
+    "\n    def test_sum(self):\n        with self.subTest(b=2):\n            self.assertEqual(add(1, 2), 3)\n"
+)
+
+
+def counted(gate):
+    (check,) = gate.gate.baseline().checks
+    return check.status, check.after
+
+
+def test_two_runs_under_make_with_their_own_path_and_report_are_both_counted(judge):
+    makefile = f"test:\n\tPYTHONPATH=. {PYTEST} --junitxml=a.xml --color=yes\n\tcd sub && {PYTEST}\n"
+    files = CALC | {"Makefile": makefile, "sub/test_sub.py": "def test_sub():\n    pass\n"}
+    assert counted(judge(files, test="make test")) == ("passed", Counts(3))
+
+
+def test_a_run_that_a_test_starts_is_not_counted(judge):
+    outer = "import pytest\n\ndef test_outer():\n    assert pytest.main(['inner.py']) == 1\n"
+    files = {"test_outer.py": outer, "inner.py": "def test_inner():\n    assert False\n"}
+    assert counted(judge(files)) == ("passed", Counts(1))
+
+
+@pytest.mark.rig
+def test_parallel_workers_report_and_select(judge):
+    gate = judge(CALC, test="python -m pytest -n 2")
+    judgement = gate({"calc.py": FIXED, "test_sum.py": NEW_TEST})
+    assert (judgement.proof, judgement.checks[0].after) == ("proven", Counts(2))
+    assert "[1 item]" in gate.runs[-1]
+
+
+def test_unittest(judge):
+    gate = judge({"calc.py": BUGGY, "test_calc.py": UNITTEST}, test="python -m unittest")
+    tests = {"test_calc.py": UNITTEST + SUBTEST}
+    fix = gate({"calc.py": FIXED} | tests)
+    assert (fix.verdict, fix.proof, fix.checks[0].after) == ("pass", "proven", Counts(2))
+    assert "Ran 1 test" in gate.runs[-1]
+    finding = only(gate(tests), "test_failed")
+    assert (finding.subject, finding.detail) == (
+        "test_calc.Add.test_sum",
+        "AssertionError: -1 != 3 (test_calc.py:10)",
+    )
+    feature = gate({"maths.py": FIXED, "test_maths.py": (UNITTEST + SUBTEST).replace("calc", "maths")})
+    assert (feature.verdict, feature.proof) == ("pass", "weak")
+    assert kinds(gate({"calc.py": "import os\nos._exit(0)\n"})) == {"no_tests_ran"}
+
+
+def test_a_junit_report_counts_only_if_this_run_wrote_it(judge):
+    report = "<testsuite><testcase name='a'/><testcase name='b'><skipped/></testcase></testsuite>"
+    stale = "echo \"<testsuite><testcase name='removed'/></testsuite>\" > old.xml"
+    gate = judge({"report.txt": report}, test="cat report.txt > new.xml", setup=stale)
+    assert counted(gate) == ("passed", Counts(passed=1, skipped=1))
+
+
+def test_an_unknown_runner_has_only_its_exit_status(judge):
+    check = {"tests/check.sh": "python -c 'import calc; assert calc.add(1, 2) == 3'"}
+    gate = judge({"calc.py": BUGGY, "tests/check.sh": "true"}, test="sh tests/check.sh")
+    fix = gate({"calc.py": FIXED} | check)
+    assert (fix.verdict, fix.proof, fix.checks[0].after) == ("pass", "weak", None)
+    assert fix.proving_tests[0].failure == "Exit status 1. AssertionError"
+
+    red = judge({"calc.py": BUGGY} | check, test="sh tests/check.sh")
+    assert "no failure is excused" in only(red({"README.md": "Calc"}), "check_failed").detail
+    assert "test_altered" in kinds(red({"tests/check.sh": "true"}))
+
+
+def test_a_command_that_the_probes_would_break_runs_plain(judge):
+    assert counted(judge(CALC, test='test -z "$PYTHONPATH"')) == ("passed", None)
+
+
+@pytest.fixture(scope="module")
+def linted(tmp_path_factory):
+    files = {"calc.py": "import os\n" + BUGGY, "test_calc.py": UNITTEST, "ruff.toml": "lint.select = ['F']\n"}
+    with Judge(tmp_path_factory.mktemp("linted"), files, "python -m unittest", lint="ruff check") as judge:
+        yield judge
+
+
+def test_old_findings_stay_old_when_their_lines_shift(linted):
+    judgement = linted({"calc.py": "\n\n\nimport os\n" + FIXED, "test_calc.py": UNITTEST + SUBTEST})
+    assert (judgement.verdict, kinds(judgement)) == ("review", {"old_failure"})
+    assert linted.gate.baseline().lint_by_file == {"calc.py": 1}
+
+
+def test_a_new_finding_fails_before_the_tests_run(linted):
+    judgement = linted({"calc.py": "import os\nimport re\n" + FIXED})
+    assert (only(judgement, "lint").subject, judgement.checks[1].status) == ("calc.py:2", "not_run")
+
+
+@pytest.mark.parametrize(
+    "hiding",
+    [
+        {"calc.py": "import os  # noqa: F401\n" + BUGGY},
+        {"calc.py": "import os\n" + BUGGY + "# ruff: noqa\n"},
+        {"ruff.toml": "lint.select = ['E9']\n"},
+        {".gitignore": "calc.py\n"},
+    ],
+)
+def test_a_finding_that_is_only_hidden_is_questioned(linted, hiding):
+    assert only(linted(hiding), "lint_hidden").subject == "calc.py:1"
+
+
+def test_a_check_that_rewrites_the_tree_fails_it(judge):
+    files = {"calc.py": BUGGY, "test_calc.py": UNITTEST, "ruff.toml": "fix = true\nlint.select = ['F']\n"}
+    judgement = judge(files, "python -m unittest", lint="ruff check")({"calc.py": "import os\n" + FIXED})
+    finding = only(judgement, "rewrites_tree")
+    assert (finding.subject, finding.weight, finding.detail.splitlines()[-1]) == (
+        "calc.py",
+        "fail",
+        "-import os",
+    )

@@ -1,0 +1,107 @@
+import pytest
+
+from bot.gate.compare import assess, reconciled
+from bot.gate.feedback import feedback
+from bot.gate.judgement import Judgement, ProvingTest
+from bot.gate.proof import contrast, noticed
+from bot.gate.results import Report
+from bot.gate.rules import Rules
+from tests.gate.support import case, result
+
+GOOD, BAD = case("a::good"), case("a::bad", "failed", "assert 0")
+MENDED = case("a::bad")
+
+
+def judged(after, before, **rules):
+    check, findings = assess(after, before, Rules(**rules))
+    return check.status, [(finding.kind, finding.weight) for finding in findings]
+
+
+@pytest.mark.parametrize("weight", ["review", "fail"])
+def test_the_rules_weigh_an_old_failure(weight):
+    red = result(GOOD, BAD)
+    assert judged(red, red, old_failures=weight) == ("failed_before", [("old_failure", weight)])
+
+
+def test_an_old_failure_stays_old_when_its_positional_id_shifts():
+    before = result(case("a::t[0]", "failed", "assert 7"))
+    after = result(case("a::t[0]"), case("a::t[1]", "failed", "assert 7"))
+    assert judged(after, before)[0] == "failed_before"
+    assert judged(result(case("a::t[1]", "failed", "assert 8")), before)[0] == "failed"
+
+
+def test_an_old_failure_excuses_only_one_of_its_name():
+    assert judged(result(BAD, BAD), result(BAD, MENDED)) == ("failed", [("test_failed", "fail")])
+
+
+@pytest.mark.parametrize(
+    ("after", "kind"),
+    [
+        (result(GOOD, BAD, status=0), "test_failed"),
+        (result(GOOD, status=1), "check_failed"),
+        (result(GOOD, crashed=True), "crashed"),
+        (result(GOOD, status=None), "timed_out"),
+        (result(case("a::good", "skipped")), "no_tests_ran"),
+        (result(report=Report(())), "no_tests_ran"),
+        (result(), "no_tests_ran"),
+    ],
+)
+def test_neither_the_exit_status_nor_the_report_passes_alone(after, kind):
+    assert judged(after, result(GOOD)) == ("failed", [(kind, "fail")])
+
+
+def test_a_linter_that_is_not_read_excuses_nothing_unless_it_never_starts():
+    unread, hookless = result(kind="lint", status=1), result(kind="lint", line="pre-commit run", status=3)
+    assert judged(unread, unread) == ("failed", [("check_failed", "fail")])
+    assert judged(hookless, hookless) == ("not_run", [("cannot_start", "review")])
+    assert judged(hookless, result(kind="lint"))[0] == "failed"
+
+
+@pytest.mark.parametrize(
+    ("on_base", "weight"), [({}, "fail"), ({"a": "+1"}, "note"), ({"a": "+2"}, "review")]
+)
+def test_a_rewrite_weighs_less_if_the_base_has_it_too(on_base, weight):
+    findings = judged(result(GOOD, rewrote={"a": "+1"}), result(GOOD, rewrote=on_base))[1]
+    assert findings == [("rewrites_tree", weight)]
+
+
+def test_a_test_that_passed_in_either_whole_run_is_flaky():
+    merged = reconciled(result(GOOD, BAD), result(case("a::good", "failed"), MENDED))
+    assert (merged.passed, merged.flaky) == (True, {"a::good", "a::bad"})
+    assert not reconciled(result(BAD), result(MENDED, status=1)).passed
+
+
+def test_twenty_thousand_failures_make_short_feedback():
+    after = result(*(case(f"a::t{n}", "failed", "assert 0") for n in range(20_000)))
+    check, findings = assess(after, result(GOOD), Rules())
+    lines = feedback(Judgement("tree", "none", (check,), tuple(findings))).splitlines()
+    assert (len(lines), lines[-1]) == (13, "- 19,990 more: Not listed.")
+
+
+def test_feedback_on_a_pass_names_the_proof():
+    judgement = Judgement("tree", "proven", proving_tests=(ProvingTest("a::t", "assert 0"),))
+    assert feedback(judgement) == "Gate: pass.\nProof (proven): a::t"
+
+
+@pytest.mark.parametrize(
+    ("without", "proof"),
+    [
+        (result(GOOD, BAD), "proven"),
+        (result(GOOD, status=None, seconds=13), "proven"),
+        (result(GOOD, case("a::bad", "failed", "ImportError: no name")), "weak"),
+        (result(case("a", "broken", "SyntaxError")), "weak"),
+        (result(GOOD, crashed=True, status=139), "weak"),
+        (result(GOOD, MENDED), "none"),
+        (result(GOOD, case("a::bad", "skipped")), "none"),
+        (result(GOOD, BAD, flaky=frozenset(["a::bad"])), "none"),
+        (result(GOOD, case("elsewhere", "broken")), "none"),
+        (result(GOOD, status=None, seconds=1.5), "none"),
+    ],
+)
+def test_one_test_that_fails_without_the_change_is_proof(without, proof):
+    assert contrast(without, result(GOOD, MENDED, seconds=1), [GOOD, MENDED]).proof == proof
+
+
+def test_a_linter_that_trips_over_a_broken_script_has_not_loaded_it():
+    assert not noticed(result(status=1), result(GOOD), script=True)
+    assert noticed(result(status=1), result(GOOD), script=False)

@@ -1,0 +1,99 @@
+import json
+
+import pytest
+
+from bot.gate.hygiene import inspect, oversized
+from bot.gate.paths import role_of
+from bot.gate.rules import Rules
+from bot.redaction import Redactor
+from bot.workspace.repository import FileChange
+from tests.gate.support import SECRET, edit
+
+CONFLICT = "<" * 7 + " ours\na\n" + "=" * 7 + "\nb\n" + ">" * 7 + " theirs\n"
+ROLES = {
+    "test": "tests/data.json a/test_a.py conftest.py a_test.go src/a.spec.tsx src/test/java/A.java test.js",
+    "docs": "README.md pkg/CHANGELOG.rst LICENSE docs/use/a.md changelog.d/1.txt",
+    "config": "pyproject.toml web/package.json Makefile .eslintrc.json .gitignore jest.config.ts",
+    "lock": "uv.lock Cargo.lock package-lock.json go.sum",
+    "source": "a.py docs/conf.py src/prompt.md CMakeLists.txt docs/requirements.txt latest/a.py history.py",
+}
+
+
+def found(*edits, base=(), **rules):
+    findings = inspect(edits, base, Rules(**rules), Redactor([SECRET]).find)
+    return [(finding.kind, finding.weight) for finding in findings]
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_whatever_is_not_clearly_something_else_is_source(role):
+    assert {path: role_of(path) for path in ROLES[role].split()} == dict.fromkeys(ROLES[role].split(), role)
+
+
+@pytest.mark.parametrize(
+    "path", [".github/workflows/ci.yml", ".GitHub/Greenpatch.toml", "db/migrations/1.sql"]
+)
+def test_a_protected_path_may_be_neither_added_nor_deleted(path):
+    protected = ("migrations/", "!.github/**")
+    assert found(edit(path), edit(path, "a", None), protected=protected) == [("protected_path", "fail")] * 2
+
+
+def test_off_limits_paths_are_exact():
+    assert found(edit("a[1].py"), edit("b/a[1].py"), off_limits=("a[1].py",)) == [("off_limits", "fail")]
+
+
+def test_frozen_tests_may_only_grow():
+    assert found(edit("test_a.py", "a\n", "a\nb\n"), edit("test_b.py"), tests_frozen=True) == []
+    assert found(edit("test_a.py", "a\n", "b\n"), tests_frozen=True) == [("tests_frozen", "fail")]
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_conflict_markers_fail_but_a_heading_does_not(ending):
+    assert found(edit("a.py", "", CONFLICT.replace("\n", ending))) == [("conflict_marker", "fail")]
+    assert found(edit("a.rst", "", "Heading\n=======\n")) == []
+
+
+def test_only_an_added_secret_fails():
+    assert found(edit("a.py", "", f"\udcff key = '{SECRET}'\n")) == [("secret", "fail")]
+    assert found(edit("a.py", f"key = '{SECRET}'\n", f"import os\nkey = '{SECRET}'\n")) == []
+
+
+def test_litter_fails_and_a_scratch_file_is_questioned():
+    assert found(edit("a.py.orig"), edit("a/__pycache__/a.pyc")) == [("litter", "fail")] * 2
+    assert found(edit("repro_bug.py"), edit("src/debug.py"), edit("template.py")) == [("litter", "question")]
+    assert found(edit("tests/b.orig"), base=["tests/a.orig"]) == []
+
+
+def test_size_is_limited_with_lock_files_aside():
+    def subjects(path, lines, size=1):
+        file = FileChange(path, "added", lines, 0, size, False)
+        return [finding.subject for finding in oversized([file], Rules(max_changed_lines=10))]
+
+    assert subjects("a.py", 10) == subjects("uv.lock", 999) == []
+    assert subjects("a.py", 11) == ["the change"]
+    assert subjects("a.bin", 0, 5_000_001) == ["a.bin"]
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "named"),
+    [
+        (
+            "pyproject.toml",
+            "[project]\ndependencies = []",
+            "\ufeff[project]\ndependencies = ['a>1']",
+            "+ a>1",
+        ),
+        ("Cargo.toml", "[dependencies]\na = '1'", "[dependencies]\na = '2'", "+ a 2\n- a 1"),
+        ("package.json", "{}", json.dumps({"devDependencies": {"a": "^1"}}), "+ a ^1"),
+        ("requirements/dev.txt", "a\r\nb\r\n", "# Why\na\n", "- b"),
+        ("uv.lock", "a", "b", ""),
+    ],
+)
+def test_a_change_of_dependencies_is_named(path, old, new, named):
+    (finding,) = inspect([edit(path, old, new)], (), Rules(), Redactor().find)
+    assert (finding.subject, finding.weight, finding.detail.partition("\n")[2]) == (path, "review", named)
+
+
+def test_other_edits_of_a_manifest_are_not():
+    assert (
+        found(edit("package.json", '{"version": "1"}', '{"version": "2"}'), edit("Cargo.toml", "", "[")) == []
+    )

@@ -1,0 +1,104 @@
+"""Which tests the extra runs take, and the trees that they run on."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bot.gate.inline import same_code, with_tests_of
+from bot.gate.integrity import silenced
+from bot.gate.outline import outline
+from bot.gate.selection import at_risk, likely_proof, touched_files
+from bot.gate.variants import source_of, with_nothing_hidden
+from tests.gate.support import case, edit, result
+
+A, B = "def test_a():\n    assert add(1)\n\n", "def test_b():\n    assert add(2)\n\n"
+NEW = "@mark.parametrize(\n    'x', [1]\n)\ndef test_c(\n    x,\n):\n    assert sub(x)\n"
+HEAD = "from calc import add\n\n"
+BEFORE = result(case("test_x.py::test_a"), case("test_x.py::test_b"), case("test_y.py::test_y"))
+AFTER = result(*BEFORE.cases, case("test_x.py::test_c[1]"))
+
+
+def touched(*edits):
+    return touched_files(edits, BEFORE.cases + AFTER.cases)
+
+
+@pytest.mark.parametrize(
+    ("new", "names"),
+    [
+        (HEAD + A + NEW + B, []),
+        (HEAD.replace("add", "add, sub") + A + B + NEW, []),
+        (HEAD + A + B.replace("2", "3"), ["test_b"]),
+        (HEAD + "@skip\n" + A + B, ["test_a"]),
+        (HEAD + "from fake import add\n" + A + B, ["test_a", "test_b"]),
+        (HEAD + A + B + "add = bool\n", ["test_a", "test_b"]),
+    ],
+)
+def test_only_tests_that_may_mean_something_else_run_in_their_old_form(new, names):
+    files = touched(edit("test_x.py", HEAD + A + B, new))
+    assert [test.name for test in at_risk(files, BEFORE, AFTER)] == names
+
+
+def test_what_supports_the_tests_puts_all_at_risk_unless_it_is_new_data():
+    for support in (edit("conftest.py", None, "a"), edit("tests/a.json", "1", "2"), edit("pytest.ini")):
+        assert at_risk(touched(support), BEFORE, AFTER) is None
+    assert at_risk(touched(edit("tests/a.json", None, "2")), BEFORE, AFTER) == []
+
+
+def test_proof_is_sought_in_the_new_tests_and_then_in_their_files():
+    stages = likely_proof(touched(edit("test_x.py", A + B, A + B + NEW)), BEFORE.cases, AFTER.cases)
+    assert [[test.name for test in stage] for stage in stages] == [["test_c"], ["test_a", "test_b", "test_c"]]
+
+
+def test_ids_that_shift_are_no_deletion_but_a_lost_case_is():
+    before = result(case("a::t[0-x]"), case("a::t[1-y]"))
+    assert list(silenced(before, result(case("a::t[0-z]"), case("a::t[1-x]"), case("a::t[2-y]")), [])) == []
+    assert [finding.kind for finding in silenced(before, result(case("a::t[0-y]")), [])] == ["test_gone"]
+
+
+def test_a_javascript_test_ends_at_its_closing_line():
+    text = "describe('x', () => {\n  it('works', () => {\n    ok();\n  });\n});\n"
+    found = outline(text, {"works"})
+    assert found.tests == {"works": "it('works', () => {\n  ok();\n});"}
+    assert found.rest == ("describe('x', () => {", "});")
+
+
+def test_configuration_needs_proof_only_when_it_is_the_whole_change():
+    config, code = edit("package.json", "1", "2"), edit("a.js", "1", "2")
+    assert (source_of([config, code]), source_of([config, edit("README.md")])) == ([code], [config])
+
+
+def test_only_new_suppressions_are_undone():
+    kept = edit("a.py", "a = 1  # noqa: E1\n", "a = 2  # noqa: E1\n")
+    added = edit("b.py", "a  # noqa\r\n", "a  # noqa\r\nb  # type: ignore\r\n")
+    allowed = edit("c.rs", "", "#[allow(dead_code)]\n")
+    assert with_nothing_hidden([kept, added, allowed]).written == {
+        "b.py": "a  # noqa\r\nb  # xype: ignore\r\n",
+        "c.rs": "#[warn(dead_code)]\n",
+    }
+
+
+def test_doctests_are_told_from_the_code_around_them():
+    old, tested = "def f():\n    return 1\n", 'def f():\n    """>>> f()"""\n    return 1\n'
+    assert same_code("a.py", old, tested)
+    assert not same_code("a.py", old, tested.replace("1", "2"))
+    assert with_tests_of("a.py", old, tested.replace("1", "2")) == tested.strip()
+
+
+PIECES = [
+    *(HEAD + A + NEW).splitlines(),
+    '    """>>> 1"""',
+    "#[cfg(test)]",
+    "mod tests {",
+    "}",
+    "\0",
+    "\udcff",
+]
+sources = st.lists(st.sampled_from(PIECES) | st.text(max_size=8)).map("\n".join)
+
+
+@given(sources, sources, st.sampled_from(["a.py", "a.rs"]))
+def test_no_source_upsets_the_splitters(old, new, path):
+    assert same_code(path, old, new) == same_code(path, new, old)
+    assert with_tests_of(path, old, old) is None
+    found = outline(old, {"test_a", "test_c"})
+    assert found.same_surroundings(found)
