@@ -111,7 +111,7 @@ class Sandbox(ABC):
         """Where the side is on the host, for as long as it is held. Do not call `run` meanwhile."""
         return nullcontext(side)
 
-    def adopt(self, side: Path, *_: object) -> None:  # noqa: B027
+    def adopt(self, side: Path) -> None:  # noqa: B027
         """Where commands are another user, give it a new side. Otherwise the side's first command does."""
 
     def close(self) -> None:

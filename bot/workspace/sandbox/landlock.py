@@ -42,7 +42,7 @@ class Landlock(Staged):
             self._ports.append(listener.getsockname()[1])
             self._proxy = self._network.variables(listener)
 
-    def adopt(self, side: Path, *_: object) -> None:
+    def adopt(self, side: Path) -> None:
         for part in (side / name for name in Access.NORMAL.writable):
             if self._user is not None and part.stat().st_uid != self._user:
                 _give_tree(part, self._user)
