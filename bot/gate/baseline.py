@@ -1,5 +1,6 @@
 """What the checks show on the base, before any change."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +14,11 @@ from bot.gate.results import Result, Results
 
 TIME_SHARE = 1 / 3
 """Of the time left, for one command: the bug may be an endless loop, and the fix must still be judged."""
+_OWN_FAULT = re.compile(
+    r"^(Syntax|Indentation|Name)Error|^undefined: |cannot find (function|value)"
+    r"|cannot import name .* \((?!/|.*site-packages)"
+)
+"""Errors in the repository's own code. Mending them may be the very task."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +63,8 @@ def measure_baseline(bench: Bench, base: str, commands: Sequence[Command], deadl
 
 
 def _cannot_test(result: Result) -> bool:
-    stopped = result.status is not None and (result.unfinished or bool(result.failures))
+    unloadable = any(not _OWN_FAULT.search(case.failure) for case in result.failures)
+    stopped = result.status is not None and (result.unfinished or unloadable)
     return cannot_start(result) or (result.idle and stopped)
 
 

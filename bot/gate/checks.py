@@ -10,11 +10,13 @@ from bot.gate.compare import assess, failing, new_failures, reconciled, recovere
 from bot.gate.results import Case, Result, Results
 from bot.gate.rules import Rules
 
-GRACE_S = 60
-SLOWDOWN = 5
-"""A command that takes this many times as long as on the base, and `GRACE_S` more, is taken to hang."""
 SLOW_SUITE_S = 3
 """Below this, trying the earlier failures first saves less than it costs."""
+
+
+def patience(earlier: Result) -> float:
+    """The seconds after which another run of the same command is taken to hang."""
+    return 60 + 5 * earlier.seconds
 
 
 class Checks:
@@ -40,9 +42,6 @@ class Checks:
                 failed = command
         return results
 
-    def limit(self, command: Command) -> float:
-        return GRACE_S + SLOWDOWN * self._before[command].seconds
-
     def _turn(self, command: Command) -> tuple[int, bool]:
         """Builds keep their order, since one may need another."""
         stage = ("build", "lint", "test").index(command.kind)
@@ -55,20 +54,21 @@ class Checks:
             return None
         if not all(case.file for case in earlier):
             return None
-        result = self._bench.run(command, deadline, self.limit(command), earlier)
+        result = self._bench.run(command, deadline, patience(self._before[command]), earlier)
         again = {(case.id, case.failure) for case in new_failures(result, self._before[command])}
         return result if again & {(case.id, case.failure) for case in earlier} else None
 
     def _settled(self, command: Command, deadline: Deadline) -> Result:
-        limit = self.limit(command)
+        before, limit = self._before[command], patience(self._before[command])
         first = self._bench.check(command, deadline, limit)
-        new = new_failures(first, self._before[command])
         if command.kind != "test" or first.passed or first.unfinished or first.idle:
             return first
-        if first.failures and (not new or any(case.status == "broken" for case in new)):
+        new = new_failures(first, before)
+        suspects = new + [case for case in first.failures if case.id in before.flaky]
+        if first.report and (not suspects or any(case.status == "broken" for case in new)):
             return first
-        second = self._bench.run(command, deadline, limit, new)
-        if not recovered(first, second) >= {case.id for case in new}:
+        second = self._bench.run(command, deadline, limit, suspects)
+        if not recovered(first, second) >= {case.id for case in new or suspects}:
             return first
         if len(second.cases) < len(first.cases):
             # Passing alone is no excuse: the change may make one test spoil another, every time.

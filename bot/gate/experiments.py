@@ -8,7 +8,7 @@ from bot.deadline import Deadline
 from bot.gate import integrity, variants
 from bot.gate.bench import Bench
 from bot.gate.change import Edit, encoded
-from bot.gate.checks import GRACE_S, SLOWDOWN
+from bot.gate.checks import patience
 from bot.gate.commands import Command, Kind
 from bot.gate.compare import new_failures, recovered
 from bot.gate.judgement import Finding
@@ -85,7 +85,7 @@ class Experiments:
             yield contrast(before, after, [case for case in after.cases if case.status == "passed"])
             return
         limit = HANG_GRACE_S + HANG_SLOWDOWN * after.seconds
-        for candidates in likely_proof(self._touched, before.cases, after.cases) if after.report else [[]]:
+        for candidates in likely_proof(self._touched, before, after) if after.report else [[]]:
             without = self._run(unfixed, command, candidates, limit)
             found = contrast(replace(without, flaky=before.flaky), after, candidates)
             narrowed = len(without.cases) < len(after.cases)
@@ -118,7 +118,7 @@ class Experiments:
         return self.bench.run(command, self.deadline, limit or self._limit(command), selection)
 
     def _limit(self, command: Command) -> float:
-        return GRACE_S + SLOWDOWN * self.after[command].seconds
+        return patience(self.after[command])
 
     def _commands(self, kind: Kind) -> list[Command]:
         return [command for command in self.before if command.kind == kind]

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Self
 
 from bot.deadline import POLL_S, Deadline
+from bot.errors import LimitReached
 from bot.gate import hygiene
 from bot.gate.baseline import Baseline, measure_baseline
 from bot.gate.bench import Bench
@@ -64,11 +65,11 @@ class Gate:
 
     def broken(self, wait_seconds: float = 0) -> str | None:
         """Why no test can run on the base. None if tests run, or if that is not yet known."""
-        return self._baseline.result().broken if wait([self._baseline], wait_seconds).done else None
+        return self._baseline.result().broken if self._wait(self._deadline.within(wait_seconds)) else None
 
     def baseline(self, deadline: Deadline | None = None) -> Baseline:
-        while not wait([self._baseline], POLL_S).done:
-            (deadline or self._deadline).check()
+        if not self._wait(deadline or self._deadline):
+            raise LimitReached("time")
         return self._baseline.result()
 
     def judge(self, tree: str, deadline: Deadline | None = None) -> Judgement:
@@ -107,6 +108,11 @@ class Gate:
             self._repository, self._bench, self._base, tree, edits, before, after, deadline
         )
         return conclude(judgement, source, experiments, self._rules)
+
+    def _wait(self, deadline: Deadline) -> bool:
+        while not self._baseline.done() and not deadline.expired:
+            wait([self._baseline], min(POLL_S, deadline.remaining))
+        return self._baseline.done()
 
     def _shown(self, text: str) -> str:
         """Findings quote files, which need not be UTF-8."""

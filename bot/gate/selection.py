@@ -62,12 +62,11 @@ def at_risk(touched: Sequence[Touched], before: Result, after: Result) -> list[C
     ]
 
 
-def likely_proof(
-    touched: Sequence[Touched], before: Sequence[Case], after: Sequence[Case]
-) -> list[list[Case]]:
+def likely_proof(touched: Sequence[Touched], before: Result, after: Result) -> list[list[Case]]:
     """Ever wider sets of passing tests in which to look for one that fails without the change."""
-    passing = [case for case in after if case.status == "passed"]
-    steady = {case.id for case in before if case.status == "passed"}
+    flaky = before.flaky | after.flaky
+    passing = [case for case in after.cases if case.status == "passed" and case.id not in flaky]
+    steady = {case.id for case in before.cases if case.status == "passed"}
     fresh = [c for c in passing if c.id not in steady or any(file.rewords(c) for file in touched)]
     if any(not file.names for file in touched):
         wider = passing

@@ -17,7 +17,7 @@ _SUPPRESSION = re.compile(
 )
 _RUST_SUPPRESSION = re.compile(r"(#!?\[)(?:allow|expect)\(")
 _FATAL_ENDINGS = {r"\.py$": "raise SystemError\n", r"(?<!\.d)\.[cm]?[jt]sx?$": "throw new Error();\n"}
-_GARBAGE = "\0}{ broken on purpose\n"
+_GARBAGE = "}{ broken on purpose\n"
 
 
 @dataclass(frozen=True)

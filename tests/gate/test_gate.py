@@ -14,6 +14,14 @@ CALC = {"calc.py": BUGGY, TESTS: OLD_TEST}
 FIX = {"calc.py": FIXED, "tests/test_sum.py": NEW_TEST}
 TABLE = "import pytest\nfrom calc import add\n\n@pytest.mark.parametrize('pair', {})\ndef test_table(pair):\n"
 TABLE += "    assert add(*pair) == sum(pair)\n"
+FLAKY = """import os
+from calc import add
+
+def test_flaky():
+    warm = os.path.exists('warm')
+    os.makedirs('warm', exist_ok=True)
+    assert warm and add(1, 2) == 3
+"""
 OTHER = "def test_other():\n    open('/dev/stdout', 'a').write('OTHER RAN')\n"
 
 
@@ -87,9 +95,7 @@ def test_documentation_and_tests_need_no_proof(green):
 
 
 def test_a_flaky_test_is_disclosed_and_is_no_proof(green):
-    flaky = "import os\nfrom calc import add\n\ndef test_flaky():\n    warm = os.path.exists('warm')\n"
-    flaky += "    os.makedirs('warm', exist_ok=True)\n    assert warm and add(1, 2) == 3\n"
-    judgement = green({"calc.py": FIXED, "tests/test_flaky.py": flaky})
+    judgement = green({"calc.py": FIXED, "tests/test_flaky.py": FLAKY})
     assert (judgement.checks[0].status, judgement.proof) == ("flaky", "none")
     assert only(judgement, "flaky").subject == "tests/test_flaky.py::test_flaky"
 
@@ -145,10 +151,21 @@ def test_an_old_failure_is_for_a_person_and_hides_no_new_one(judge):
     assert only(gate({"calc.py": "add = None\n"}), "test_failed").subject == f"{TESTS}::test_zero"
 
 
+def test_a_test_that_is_flaky_on_the_base_too_is_no_old_failure(judge):
+    judgement = judge({"calc.py": BUGGY, "tests/test_flaky.py": FLAKY.replace("2) == 3", "0) == 1")})(FIX)
+    assert (judgement.verdict, judgement.proof, kinds(judgement)) == ("pass", "proven", {"flaky"})
+
+
 def test_a_base_where_no_test_runs_is_broken_and_excuses_nothing(judge):
     gate = judge(CALC | {TESTS: "import missing\n"})
     assert kinds(gate({"calc.py": FIXED})) == {"no_tests_ran"}
     assert gate.gate.broken().startswith(f"No test runs on the base: `{PYTEST}` exits with 1.")
+
+
+def test_a_base_whose_own_code_does_not_load_can_be_mended(judge):
+    gate = judge(CALC | {"calc.py": ""})
+    assert gate({"calc.py": FIXED}).proof == "weak"
+    assert gate.gate.broken() is None
 
 
 def test_a_look_at_the_baseline_does_not_wait_for_it(judge):

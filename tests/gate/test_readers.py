@@ -139,6 +139,11 @@ def test_a_runner_that_did_not_run_reports_nothing(runner):
     assert runner.read(left("")) is None
 
 
+def test_output_that_names_no_tests_leaves_the_exit_status_to_decide():
+    assert go.read(left("ok  \tm/a\t0.002s\n")) is None
+    assert cargo.read(left("  Running tests/a.rs (a-1)\nrunning 2 tests\n..\ntest result: ok.\n")) is None
+
+
 SAMPLE_LINES = "\n".join([GO, CARGO, JUNIT, RECORDS, *(text for text, _ in LINTERS.values())]).splitlines()
 damaged = st.builds(
     lambda line, at, noise: line[:at] + noise + line[at + 1 :],

@@ -45,7 +45,7 @@ def test_what_supports_the_tests_puts_all_at_risk_unless_it_is_new_data():
 
 
 def test_proof_is_sought_in_the_new_tests_and_then_in_their_files():
-    stages = likely_proof(touched(edit("test_x.py", A + B, A + B + NEW)), BEFORE.cases, AFTER.cases)
+    stages = likely_proof(touched(edit("test_x.py", A + B, A + B + NEW)), BEFORE, AFTER)
     assert [[test.name for test in stage] for stage in stages] == [["test_c"], ["test_a", "test_b", "test_c"]]
 
 

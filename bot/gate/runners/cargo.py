@@ -27,6 +27,8 @@ def read(output: Output) -> Report | None:
         return Report((Case("cargo build", "broken", "cargo build", failure=error[1], place=error[2]),))
     binaries = zip(parts[::3], parts[2::3], strict=True)
     cases = tuple(case for binary, text in binaries for case in _tests(binary or "doc", text))
+    if not cases and re.search(r"^running [1-9]", output.text, re.MULTILINE):
+        return None  # a format that names no tests
     begun = len(re.findall(r"^running \d+ tests?$", output.text, re.MULTILINE))
     ended = len(re.findall(r"^test result: ", output.text, re.MULTILINE))
     return Report(cases, crashed=begun > ended) if parts and begun else None

@@ -9,6 +9,7 @@ from bot.gate.runners.runner import Output, failure_line
 
 MAX_SELECTED = 500
 _PACKAGE = re.compile(r"^(ok  |FAIL|\?   )\t(\S+)(.*)$", re.MULTILINE)
+_RAN_TESTS = re.compile(r"^(ok  |FAIL)\t[^\[\n]*$", re.MULTILINE)
 _OUTCOME = re.compile(r"--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$", re.MULTILINE)
 _SPEAKER = re.compile(r"^=== (?:RUN|CONT|NAME) +(\S+)$", re.MULTILINE)
 _MESSAGE = re.compile(r"^ *([\w./-]+\.go:\d+)(?::\d+)?: (.*(?:\n {8}.*)*)|^(panic: .*)", re.MULTILINE)
@@ -24,6 +25,8 @@ def prelude(selection: Sequence[Case]) -> str:
 
 
 def read(output: Output) -> Report | None:
+    if "=== RUN" not in output.text and _RAN_TESTS.search(output.text):
+        return None  # the command reached `go` by its path, so the output is not verbose
     cases: list[Case] = []
     start, crashed = 0, False
     for ending in _PACKAGE.finditer(output.text):

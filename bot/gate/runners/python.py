@@ -9,7 +9,7 @@ from bot.gate.runners.runner import Output
 REPORT = "python"
 _TOX_TABLES = ("testenv", "env_run_base", "tool.tox.env_run_base")  # tox.ini, tox.toml, pyproject.toml
 _TOX_OVERRIDE = ";".join(f"{table}.pass_env+=PYTHONPATH" for table in _TOX_TABLES)
-_EXTEND = '[[ $PYTHONPATH == *$PROBES* ]] || export PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}$PROBES/python"'
+_EXTEND = '[[ $PYTHONPATH == *"$PROBES"* ]] || export PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}$PROBES/python"'
 _PROGRAMS = ("python", "python3", "pytest", "coverage", "uv", "poetry")
 """These are wrapped, so that `PYTHONPATH=src pytest` keeps the probes."""
 

@@ -16,7 +16,7 @@ NO_TESTS = 5
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: Any) -> None:
     """Begin before any code of the project is imported, since that may end the process."""
-    if CLAIMED not in os.environ:
+    if CLAIMED not in os.environ and "PYTEST_XDIST_WORKER" not in os.environ:
         early_config.pluginmanager.register(Reporter())
 
 

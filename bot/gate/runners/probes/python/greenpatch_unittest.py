@@ -31,6 +31,7 @@ def install(runner: Any) -> None:
         self._makeResult = lambda: listened(make_result(), recorder)
         self.failfast = False
         result = plain_run(self, selected(test) if GROUPS else test)
+        del self._makeResult
         recorder.close()
         return result
 
