@@ -10,6 +10,7 @@ from bot.gate.compare import assess, failing, new_failures, reconciled, recovere
 from bot.gate.results import Case, Result, Results
 from bot.gate.rules import Rules
 
+ORDER = ("build", "lint", "test")
 SLOW_SUITE_S = 3
 """Below this, trying the earlier failures first saves less than it costs."""
 
@@ -36,27 +37,28 @@ class Checks:
                 break
             result = self._still_failing(command, deadline) or self._settled(command, deadline)
             results[command] = result
-            self._earlier.pop(command, None)
+            self._earlier[command] = new_failures(result, self._before[command])
             if failing(assess(result, self._before[command], self._rules)[1]):
-                self._earlier[command] = new_failures(result, self._before[command])
                 failed = command
         return results
 
     def _turn(self, command: Command) -> tuple[int, bool]:
-        """Builds keep their order, since one may need another."""
-        stage = ("build", "lint", "test").index(command.kind)
-        return stage, command.kind == "build" or command not in self._earlier
+        """Commands otherwise keep their order, since one may need what another leaves."""
+        return ORDER.index(command.kind), not self._earlier.get(command)
 
     def _still_failing(self, command: Command, deadline: Deadline) -> Result | None:
         """Only the very same failure counts: a test may fail in another way just for running alone."""
-        earlier = self._earlier.get(command)
-        if command.kind != "test" or not earlier or self._before[command].seconds < SLOW_SUITE_S:
+        before, earlier = self._before[command], self._earlier.get(command, [])
+        selectable = command.kind == "test" and earlier and all(case.file for case in earlier)
+        if not selectable or before.seconds < SLOW_SUITE_S:
             return None
-        if not all(case.file for case in earlier):
-            return None
-        result = self._bench.run(command, deadline, patience(self._before[command]), earlier)
-        again = {(case.id, case.failure) for case in new_failures(result, self._before[command])}
-        return result if again & {(case.id, case.failure) for case in earlier} else None
+        same = {(case.id, case.failure) for case in earlier}
+        for _ in range(2):
+            result = self._bench.run(command, deadline, patience(before), earlier)
+            same &= {(case.id, case.failure) for case in new_failures(result, before)}
+            if not same:
+                return None
+        return result
 
     def _settled(self, command: Command, deadline: Deadline) -> Result:
         before, limit = self._before[command], patience(self._before[command])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, takewhile
 
 from bot.deadline import Deadline
 from bot.gate import integrity, variants
@@ -22,6 +23,7 @@ HANG_GRACE_S = 10
 HANG_SLOWDOWN = 3
 """Without the fix a test may never end, so that run gets less time than others."""
 MAX_SABOTAGED = 20
+_NOT_LOADED = "No test notices when this is broken on purpose: it is untested, or an old copy is run."
 
 
 @dataclass(frozen=True)
@@ -57,9 +59,8 @@ class Experiments:
     def evidence(self, source: Sequence[Edit]) -> Evidence:
         unfixed = self._tree_of(variants.without_fix(source))
         best = Evidence()
-        for found in (
-            found for command in self._commands("test") for found in self._attempts(unfixed, command)
-        ):
+        attempts = (self._attempts(unfixed, command) for command in self._commands("test"))
+        for found in chain.from_iterable(attempts):
             best = max(best, found, key=lambda evidence: evidence.strength)
             if best.proof == "proven":
                 break
@@ -72,10 +73,7 @@ class Experiments:
             script = all(map(variants.is_script, part))
             runs = ((self._run(broken, command), self.after[command]) for command in self._commands("test"))
             if not any(noticed(result, after, script=script) for result, after in runs):
-                detail = (
-                    "No test notices when this is broken on purpose: it is untested, or an old copy is run."
-                )
-                yield Finding("not_loaded", ", ".join(edit.path for edit in part[:5]), detail, "review")
+                yield Finding("not_loaded", ", ".join(edit.path for edit in part[:5]), _NOT_LOADED, "review")
         if rest := parts[MAX_SABOTAGED:]:
             yield Finding("not_loaded", f"{len(rest):,} more files", "Too many to try one by one.", "review")
 
@@ -103,11 +101,10 @@ class Experiments:
 
     def _confirmed(self, first: Result, failures: Sequence[Case], *, narrowed: bool) -> Result:
         """Without the tests that fail by chance, or only for running alone."""
-        second = self.bench.run(
-            first.command, self.deadline, self._limit(first.command), () if narrowed else failures
-        )
-        flaky = recovered(first, second)
-        return replace(first, report=Report(tuple(case for case in first.cases if case.id not in flaky)))
+        command, selection = first.command, () if narrowed else failures
+        flaky = recovered(first, self.bench.run(command, self.deadline, self._limit(command), selection))
+        cases = tuple(case for case in first.cases if case.id not in flaky)
+        return replace(first, report=Report(cases, first.unfinished))
 
     def _run(self, tree: str, command: Command, selection: Sequence[Case] = (), limit: float = 0) -> Result:
         self.bench.show(tree)
@@ -115,6 +112,10 @@ class Experiments:
             built = self.bench.run(build, self.deadline, self._limit(build))
             if not built.passed:
                 return replace(built, command=command, status=built.status or 1)
+        if command.kind == "test" and self.after[command].report is None:
+            # It may be a step such as `coverage report`, which needs those before it.
+            for earlier in takewhile(lambda other: other != command, self._commands("test")):
+                self.bench.run(earlier, self.deadline, limit or self._limit(earlier))
         return self.bench.run(command, self.deadline, limit or self._limit(command), selection)
 
     def _limit(self, command: Command) -> float:
@@ -124,11 +125,9 @@ class Experiments:
         return [command for command in self.before if command.kind == kind]
 
     def _tree_of(self, variant: Variant) -> str:
-        tree = (
-            self.repository.graft(self.tree, self.base, variant.restored) if variant.restored else self.tree
-        )
+        tree = self.repository.graft(self.tree, self.base, variant.restored)
         files = {path: encoded(text) for path, text in variant.written.items()}
-        return self.repository.write(tree, files) if files else tree
+        return self.repository.write(tree, files)
 
     @cached_property
     def _touched(self) -> list[Touched]:

@@ -13,11 +13,11 @@ from bot.gate import hygiene
 from bot.gate.baseline import Baseline, measure_baseline
 from bot.gate.bench import Bench
 from bot.gate.change import read_change
-from bot.gate.checks import Checks
+from bot.gate.checks import ORDER, Checks
 from bot.gate.commands import Command
 from bot.gate.compare import assess, capped
 from bot.gate.experiments import Experiments
-from bot.gate.judgement import Check, Judgement
+from bot.gate.judgement import Check, Judgement, Proof
 from bot.gate.rules import Rules
 from bot.gate.variants import source_of
 from bot.gate.verdict import conclude
@@ -41,10 +41,7 @@ class Gate:
         self._repository = repository
         self._bench = Bench(repository, copy)
         self._base = repository.tree_of(base)
-        kinds = ("build", "lint", "test")
-        self._commands = [
-            command for kind in kinds for command in dict.fromkeys(commands) if command.kind == kind
-        ]
+        self._commands = [c for kind in ORDER for c in dict.fromkeys(commands) if c.kind == kind]
         self._rules = rules
         self._redactor = redactor
         self._deadline = deadline.within()
@@ -81,9 +78,8 @@ class Gate:
 
     def _judge(self, tree: str, deadline: Deadline) -> Judgement:
         checks = {c: Check(c.kind, c.line, c.source, "not_run") for c in self._commands}
-        judgement = Judgement(
-            tree, "none" if self._rules.needs_proof else "not_needed", tuple(checks.values())
-        )
+        proof: Proof = "none" if self._rules.needs_proof else "not_needed"
+        judgement = Judgement(tree, proof, tuple(checks.values()))
         if excess := capped(hygiene.oversized(self._repository.changes(self._base, tree), self._rules)):
             return judgement.adding(excess)
 

@@ -53,7 +53,7 @@ def contrast(without: Result, after: Result, candidates: Sequence[Case]) -> Evid
 
 def noticed(broken: Result, after: Result, *, script: bool) -> bool:
     """Whether breaking the source made a difference. A linter chained to the tests does not run a script."""
-    if new_failures(broken, after) or broken.unfinished:
+    if broken.unfinished or any(case.id not in after.flaky for case in new_failures(broken, after)):
         return True
     return after.passed and not broken.passed and not (script and after.report)
 

@@ -74,6 +74,11 @@ def test_an_unknown_runner_has_only_its_exit_status(judge):
     assert "test_altered" in kinds(red({"tests/check.sh": "true"}))
 
 
+def test_a_step_that_needs_the_one_before_it_is_no_proof(judge):
+    gate = judge({"calc.py": BUGGY, "tests/data": "1"}, test=["touch measured", "test -f measured"])
+    assert kinds(gate({"calc.py": FIXED, "tests/data": "2"})) == {"no_proof", "not_loaded"}
+
+
 def test_a_command_that_the_probes_would_break_runs_plain(judge):
     assert counted(judge(CALC, test='test -z "$PYTHONPATH"')) == ("passed", None)
 

@@ -74,7 +74,7 @@ def test_an_earlier_failure_goes_first(green, monkeypatch):
     monkeypatch.setattr(checks, "SLOW_SUITE_S", 0)
     green({"tests/test_sum.py": NEW_TEST, "NEWS": "One"})
     assert green({"tests/test_sum.py": NEW_TEST, "NEWS": "Two"}).verdict == "fail"
-    assert ["OTHER RAN" in log for log in green.runs] == [False]
+    assert ["OTHER RAN" in log for log in green.runs] == [False, False]
 
 
 def test_without_proof_the_agent_is_asked_for_a_test(green):
