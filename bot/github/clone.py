@@ -29,12 +29,13 @@ class Clone:
         return cls(hub, _transfer(hub, clone))
 
     def branch(self, name: str) -> str:
-        """Its tip when the clone was made."""
-        return self.repository.resolve(f"refs/heads/{name}")
+        """Its tip when the clone was made, unless the branch is newer."""
+        ref = f"refs/heads/{name}"
+        return self.repository.resolve(ref) if self.has(ref) else self.fetch(ref)
 
-    def has(self, commit: str) -> bool:
+    def has(self, revision: str) -> bool:
         try:
-            return bool(self.repository.resolve(commit))
+            return bool(self.repository.resolve(revision))
         except GitError:
             return False
 

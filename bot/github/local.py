@@ -60,9 +60,7 @@ class Publisher:
         base: str | None,
         issue: LinkedIssue | None = None,
     ) -> None:
-        if not (found := _REMOTE.fullmatch(origin or "")):
-            raise InputError("`--publish` needs a remote called `origin` that is on GitHub.")
-        self._hub = hub = Hub(session, _address(found))
+        self._hub = hub = Hub(session, origin_address(origin))
         hub.token()
         self._clone = Clone(hub, repository.with_remote(f"{hub.address.url}.git", hub.token))
         self._base = base if base and self._clone.tip(base) else hub.default_branch
@@ -92,6 +90,12 @@ class Publisher:
             else named_branch(receipt.outcome.job, receipt.outcome.title)
         )
         return Opening(self._clone, branch, self._base, Marker(), self._closes)(receipt)
+
+
+def origin_address(origin: str | None) -> Address:
+    if not (found := _REMOTE.fullmatch(origin or "")):
+        raise InputError("This checkout has no remote called `origin` that is on GitHub.")
+    return _address(found)
 
 
 def _address(found: re.Match[str]) -> Address:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.agent.prompts import sections
 from bot.deadline import Deadline
 from bot.errors import GreenpatchError
-from bot.github.api import Api, Transient
+from bot.github.api import Api, Refused, Transient
 from bot.github.delivery import Receipt
 from bot.github.history import History
 from bot.github.hub import Hub
@@ -56,6 +56,7 @@ class Status:
         if history.same:
             self._own = self._own.but(cost_usd=history.same.note.cost_usd)
         self._note = self._own
+        self._tried = False
         self._ended = threading.Event()
         self._editor = threading.Thread(target=self._keep_editing, daemon=True)
 
@@ -104,15 +105,21 @@ class Status:
                         pause += error.retry_after or 0
 
     def _write(self, api: Api, text: str) -> None:
-        hub, fields = self._hub, {"body": text}
-
-        def find() -> Comment | None:
-            return hub.posted(hub.comments(self._number), self._own.request)
-
+        path, fields = f"{self._hub.path}/issues", {"body": text}
+        if not self._comment and self._tried and (found := self._find()):
+            self._comment = found.id  # a signal or a failure hid that the first try had worked
         if self._comment:
-            api.send("PATCH", f"{hub.path}/issues/comments/{self._comment}", Comment, fields)
-        else:
-            self._comment = api.create(f"{hub.path}/issues/{self._number}/comments", Comment, fields, find).id
+            try:
+                api.send("PATCH", f"{path}/comments/{self._comment}", Comment, fields)
+                return
+            except Refused as refusal:
+                if refusal.status != 404:  # someone may have deleted it
+                    raise
+        self._comment, self._tried = None, True
+        self._comment = api.create(f"{path}/{self._number}/comments", Comment, fields, self._find).id
+
+    def _find(self) -> Comment | None:
+        return self._hub.posted(self._hub.comments(self._number), self._own.request)
 
 
 def _pending(outcome: Outcome) -> str | None:

@@ -54,9 +54,9 @@ def command(body: str) -> tuple[Verb, str] | None:
     for number in prose_lines(text):
         if addressed := _ADDRESSED.match(lines[number]):
             rest = lines[number][addressed.end() :]
-            word = rest.partition(" ")[0].rstrip(".,:!").lower()
-            verb = next((verb for verb in _VERBS if verb == word), None)
-            lines[number] = rest.partition(" ")[2] if verb else rest
+            word, *more = rest.split(maxsplit=1) or [""]
+            verb = next((verb for verb in _VERBS if verb == word.rstrip(".,:!").lower()), None)
+            lines[number] = "".join(more) if verb else rest
             return verb or "work", "\n".join(lines).strip()
     return None
 

@@ -40,6 +40,8 @@ def visible(markdown: str) -> str:
     for token in _parser().parse("\n".join(lines), found):
         if token.map and token.type in ("inline", "html_block"):
             edits[token.map[0]] = token.map[1], _IN_PROSE if token.type == "inline" else _IN_HTML
+        elif token.map and token.type in ("fence", "table_open"):
+            _trim(lines, token.type, *token.map)
     definitions = [*found.get("references", {}).values(), *found.get("duplicate_refs", ())]
     unseen = {number for definition in definitions for number in range(*definition["map"])}
 
@@ -55,7 +57,7 @@ def visible(markdown: str) -> str:
     text = "\n".join(shown)
     folded = text.upper()
     used = [f"[{k}]: {v['href']}" for k, v in found.get("references", {}).items() if f"[{k}]" in folded]
-    return seen("\n".join([text, *used])).strip()
+    return seen("\n".join([text, *used])).lstrip("\n").rstrip()
 
 
 def seen(text: str) -> str:
@@ -68,6 +70,18 @@ def prose_lines(markdown: str) -> Iterator[int]:
     for token in _parser().parse(markdown):
         if token.type == "paragraph_open" and token.level == 0 and token.map:
             yield from range(*token.map)
+
+
+def _trim(lines: list[str], kind: str, start: int, end: int) -> None:
+    """GitHub drops the words after a fence's language, and the cells beyond a table's last column."""
+    if kind == "fence":
+        lines[start] = re.sub(r"((?:`{3,}|~{3,})\s*[\w+#.-]{0,20}).*", r"\1", lines[start], count=1)
+        return
+    columns = len(re.findall("-+", lines[start + 1]))
+    row = re.compile(rf"[\s>]*+\|?+(?:(?:\\\||[^|])*+\|){{{columns}}}")
+    for number in range(start + 2, end):
+        if shown := row.match(lines[number]):
+            lines[number] = shown[0]
 
 
 def _lines(text: str) -> list[str]:
@@ -95,4 +109,4 @@ def _is_seen(character: str) -> bool:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark").disable("inline")
+    return MarkdownIt("commonmark").enable("table").disable("inline")

@@ -1,0 +1,92 @@
+"""Markers, bodies, suggestions and the words for CI."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bot.deadline import Deadline
+from bot.github import body, marker
+from bot.github.ci import ci_report
+from bot.github.marker import Marker
+from bot.github.shapes import WorkflowRun
+from bot.github.suggestions import suggestions
+from bot.run.outcome import Change
+from bot.workspace.repository import Repository
+from tests.support.projects import make_project
+
+
+@given(st.text() | st.just("a --> b\n<!-- greenpatch {} -->"))
+def test_any_pending_action_survives_in_a_marker_and_stays_inside_it(action):
+    text = str(Marker(pending=action))
+    assert marker.leading(f"{text}\r\n\r\nWords").pending == action
+    assert text.count("-->") == 1
+
+
+@pytest.mark.parametrize(
+    "text", ['<!-- greenpatch {"v":2} -->', "<!-- greenpatch {broken} -->", f"Someone wrote:\n{Marker()}"]
+)
+def test_a_newer_damaged_or_quoted_marker_is_none(text):
+    assert marker.leading(text) is None
+
+
+def test_what_a_person_wrote_inside_the_evidence_survives_a_refresh():
+    first = body.composed("Summary", Marker(), lambda _: "Old\nevidence", "")
+
+    assert "Old" not in body.refreshed(first.replace("\n", "\r\n"), Marker(), lambda _: "New")
+    edited = body.refreshed(first.replace("Old", "I checked this. Old"), Marker(), lambda _: "New")
+    assert "I checked this." in body.refreshed(edited, Marker(), lambda _: "Newer")
+
+
+def test_evidence_gets_only_the_room_that_people_have_left():
+    first = body.composed("é" * 10_000, Marker(), lambda room: "x" * room, "A template")
+    assert len(body.refreshed(first + "y" * 30_000, Marker(), lambda room: "x" * room).encode()) <= 65_536
+
+
+def run(conclusion):
+    fields = {"id": 1, "name": "CI", "event": "push", "updated_at": "2027-01-01T00:00:00Z", "head_sha": "a"}
+    return WorkflowRun(conclusion=conclusion, **fields)
+
+
+@pytest.mark.parametrize(
+    ("conclusions", "words"),
+    [
+        ([], "No CI workflow had started"),
+        (["success", "action_required"], "awaits approval"),
+        (["success", "failure"], "CI failed"),
+        (["success", None], "had not finished"),
+        (["skipped"], "had not finished"),
+        (["success", "skipped"], "CI passed"),
+    ],
+)
+def test_only_a_success_is_called_a_pass(conclusions, words):
+    assert words in ci_report([run(conclusion) for conclusion in conclusions])
+
+
+OLD = [f"{number}\n" for number in range(1, 21)]
+HEAD = ["one\n", *OLD[1:]]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "fits"),
+    [
+        (["first\n", *HEAD], True),
+        ([*HEAD[:2], "```\n", *HEAD[2:]], True),
+        ([HEAD[0], *HEAD[3:]], True),
+        (["a\n", HEAD[1], "b\n", "c\n", *HEAD[4:]], True),
+        (["a\n", *HEAD[1:-1], "outside the diff\n"], False),
+        (["a\r\n", *HEAD[1:]], False),
+        (["# fixes #1, which a comment would have to disguise\n", *HEAD[1:]], False),
+    ],
+)
+def test_accepting_every_suggestion_gives_the_judged_file(tmp_path, wanted, fits):
+    project = make_project(tmp_path / "project", {"a": "".join(OLD)})
+    repository = Repository.clone(project, tmp_path / "git", Deadline())
+    head, tree = (repository.write(None, {"a": "".join(lines).encode()}) for lines in (HEAD, wanted))
+
+    offered = suggestions(repository, Change(tree, "HEAD", (head,), ("a",), 0, 0))
+
+    lines = list(HEAD)
+    for comment in reversed(offered):
+        first = comment.get("start_line", comment["line"])
+        lines[first - 1 : comment["line"]] = comment["body"].splitlines(keepends=True)[1:-1]
+    assert lines == (wanted if fits else HEAD)
