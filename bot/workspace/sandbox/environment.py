@@ -63,7 +63,8 @@ def common(environ: Mapping[str, str], home: PurePosixPath, tmp: PurePosixPath) 
 
 
 def for_setup(environ: Mapping[str, str]) -> dict[str, str]:
-    return _matching(environ, CLIENT_VARIABLES)
+    """uv compiles no bytecode by default, and every fresh copy would then do it again."""
+    return {"UV_COMPILE_BYTECODE": "1", **_matching(environ, CLIENT_VARIABLES)}
 
 
 def after_setup(*, online: bool) -> dict[str, str]:
