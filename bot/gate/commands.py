@@ -12,3 +12,5 @@ class Command:
     line: str
     source: str
     """The file or setting that it came from."""
+    committed: bool = True
+    """Whether the repository's own files lead to it, so that anyone's `greenpatch gate` finds it too."""

@@ -1,6 +1,8 @@
 """What was measured, in the words that every report uses. Backticks mark code; nothing else is markup."""
 
 from bot.errors import LimitReached
+import shlex
+
 from bot.gate.judgement import Check, Counts, Finding, Judgement
 from bot.report.text import backticked, count, duration, money
 from bot.run.outcome import Outcome
@@ -135,7 +137,13 @@ def totals(outcome: Outcome) -> list[str]:
 
 
 def reproduction(outcome: Outcome) -> str:
-    return f"greenpatch gate --base {outcome.change.base}" if outcome.change and outcome.judgement else ""
+    if not (outcome.change and outcome.judgement):
+        return ""
+    rules = ["--refactor"] if outcome.job == "refactor" else []
+    given = (
+        part for each in outcome.commands if not each.committed for part in (f"--{each.kind}", each.line)
+    )
+    return shlex.join(["greenpatch", "gate", "--base", outcome.change.base, *rules, *given])
 
 
 def resumable(outcome: Outcome) -> bool:

@@ -50,7 +50,7 @@ def _measured(outcome: Outcome, events: Sequence[Event], record_url: str | None)
         blocks += [*evidence.proof(judgement), evidence.checks(judgement)]
     last = [evidence.totals(outcome)]
     if command := facts.reproduction(outcome):
-        last.append(f"To reproduce the verdict on this branch: {code(command)}")
+        last.append(f"To reproduce the verdict on this branch: {code(command, 1000)}")
     blocks += [evidence.caveats(outcome), fixed(3, "\n".join(last)), _digest(events)]
     if record_url:
         blocks.append(fixed(1, f"[The whole record of this run]({record_url})"))

@@ -68,7 +68,9 @@ def _propose(team: Team, tried: str) -> list[Command]:
     def propose(setup: list[str], build: list[str], test: list[str], lint: list[str]) -> str:
         """Give the commands of each kind, in order. A kind may be empty."""
         kinds: dict[Kind, list[str]] = {"setup": setup, "build": build, "test": test, "lint": lint}
-        proposed[:] = [Command(kind, line, SOURCE) for kind, lines in kinds.items() for line in lines]
+        proposed[:] = [
+            Command(kind, line, SOURCE, committed=False) for kind, lines in kinds.items() for line in lines
+        ]
         return "Saved."
 
     budget = team.crew.budget.share(PROPOSAL_SHARE)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
+from functools import cache, partial
 
 from bot.deadline import Deadline
 from bot.gate.commands import Command
@@ -10,7 +12,7 @@ from bot.gate.gate import Gate
 from bot.gate.judgement import Judgement
 from bot.gate.rules import Rules
 from bot.run.session import Session
-from bot.settings import CONFIG_PATH, Settings
+from bot.settings import CONFIG_PATH, Settings, with_file
 from bot.trajectory.events import Judged, Phase
 from bot.workspace.repository import Repository
 from bot.workspace.workspace import Workspace
@@ -22,7 +24,17 @@ NO_TESTS = (
 
 
 def commands_at(repository: Repository, commit: str, settings: Settings) -> tuple[Command, ...]:
-    return find_commands(repository.files(commit), lambda path: repository.read(commit, path), settings)
+    read = cache(partial(repository.read, commit))
+    in_file = with_file(Settings(), read(CONFIG_PATH))
+
+    def attributed(command: Command) -> Command:
+        if (given := getattr(settings, command.kind)) is None:
+            return command
+        if given == getattr(in_file, command.kind):
+            return replace(command, source=CONFIG_PATH)
+        return replace(command, committed=False)
+
+    return tuple(map(attributed, find_commands(repository.files(commit), read, settings)))
 
 
 def lacks_tests(commands: Sequence[Command], settings: Settings) -> bool:

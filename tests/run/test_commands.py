@@ -1,8 +1,13 @@
+import shlex
+from pathlib import Path
+
 import pytest
 
+from bot.report.facts import reproduction
+from bot.run.record import load_outcome
 from tests.support.fixing import DONE, FIX, QUICK, Scenario
 from tests.support.model_server import call, say
-from tests.support.projects import BUGGY, FIXED, commit, make_project
+from tests.support.projects import BUGGY, FIXED, commit, git, make_project
 
 
 @pytest.fixture
@@ -67,3 +72,17 @@ def test_a_new_dependency_is_installed_only_after_approval(scenario):
     result = scenario(script, *flags, command=["continue", "--approve"])
     assert scenario.told(3).split() == ["six", "six"]
     assert result["outcome"] == "done"
+
+
+def test_the_report_gives_a_command_that_reproduces_the_verdict(scenario):
+    result = scenario([FIX, DONE], "--lint", "echo 'a b' && true")
+    outcome = load_outcome(Path(result["trajectory"]).with_name("result.json").read_bytes())
+    git(scenario.project, "switch", result["branch"])
+
+    again = scenario.greenpatch(*shlex.split(reproduction(outcome))[1:], "--json", cwd=scenario.project).json
+
+    assert (again["verdict"], again["tree"]) == ("pass", result["gate"]["tree"])
+    assert [(check["command"], check["source"]) for check in again["checks"]] == [
+        ("echo 'a b' && true", "the lint setting"),
+        ("python -m unittest", ".github/greenpatch.toml"),
+    ]
