@@ -19,6 +19,8 @@ LOCKS = {
     "npm-shrinkwrap.json": "npm",
 }
 PNPM_FOR_LOCK = {"5": "7", "6": "8"}
+INSTALL = "npm install --global --prefix ~/.local"
+UNPIN_PNPM = "mkdir -p ~/.config/pnpm && echo manage-package-manager-versions=false >> ~/.config/pnpm/rc"
 TEST_NAMES = ("test", "test:unit", "test:run", "test:ci", "unit", "tests")
 TEST_FILES = r"(?:.*/)?[^/\n]*\.test\.[cm]?js|test/[^/\n]*\.[cm]?js"
 DEPENDENCIES = ("dependencies", "devDependencies", "optionalDependencies", "workspaces")
@@ -53,20 +55,27 @@ def setup(project: Project, checks: Sequence[Command]) -> Iterator[Command]:
     manager = _manager(project)
     source = manager.lock or MANIFEST
     if manager.name != "npm":
-        yield Command("setup", _get(project, manager), source)
+        yield from (Command("setup", line, source) for line in _get(project, manager))
     if manager.name != "npm" or any(project.json(MANIFEST).get(key) for key in DEPENDENCIES):
         yield Command("setup", _install(manager), source)
 
 
-def _get(project: Project, manager: Manager) -> str:
-    install = "npm install --global --prefix ~/.local"
-    if manager.pinned:
-        enable = f"mkdir -p ~/.local/bin && corepack enable --install-directory ~/.local/bin {manager.name}"
-        return f"(corepack --version || {install} corepack) && {enable}"
+def _get(project: Project, manager: Manager) -> Iterator[str]:
+    """The pinned version if it starts on this machine's Node, else one that reads the same lock file."""
+    if not manager.pinned:
+        yield f"{INSTALL} {_package(project, manager)}"
+        return
+    enable = f"mkdir -p ~/.local/bin && corepack enable --install-directory ~/.local/bin {manager.name}"
+    yield f"(corepack --version || {INSTALL} corepack) && {enable}"
+    unpin = f" && {UNPIN_PNPM}" if manager.name == "pnpm" else ""
+    yield f"{manager.name} --version || ({INSTALL} --force {_package(project, manager)}{unpin})"
+
+
+def _package(project: Project, manager: Manager) -> str:
     if manager.name == "yarn":
-        return f"{install} yarn@1"
+        return "@yarnpkg/cli-dist@4" if manager.berry and manager.pinned else "yarn@1"
     version = re.match(r"lockfileVersion: '?(\d+)", project.text("pnpm-lock.yaml"))
-    return f"{install} pnpm@{PNPM_FOR_LOCK.get(version[1] if version else '', '10')}"
+    return f"pnpm@{PNPM_FOR_LOCK.get(version[1] if version else '', '10')}"
 
 
 def _install(manager: Manager) -> str:

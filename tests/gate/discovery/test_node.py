@@ -37,8 +37,16 @@ def test_a_pinned_manager_comes_through_corepack(find):
     files = package({"test": "eslint . && jest"}, packageManager="yarn@4.1.0")
     found = find(files | {"yarn.lock": "", "pnpm-lock.yaml": ""})
     assert found.setup[0].endswith("corepack enable --install-directory ~/.local/bin yarn")
-    assert found.setup[1] == "yarn install --immutable"
+    assert found.setup[-1] == "yarn install --immutable"
     assert found.test == ["yarn exec jest"]
+
+
+@pytest.mark.parametrize(
+    ("pin", "other"), [("pnpm@11.3.0", "pnpm@10"), ("yarn@4.1.0", "@yarnpkg/cli-dist@4")]
+)
+def test_a_pinned_manager_that_does_not_start_is_replaced(find, pin, other):
+    found = find(package(JEST, packageManager=pin))
+    assert found.setup[1].startswith(f"{pin[:4]} --version || ({GET} --force {other}")
 
 
 def test_linting_and_audits_are_split_from_the_test_script(find):
