@@ -5,8 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+MAX_FOLLOWED = 100
 REFERENCE = re.compile(r"(?:npm|pnpm|yarn|node --run)(?: run| run-script)?(?: -s| --silent)? ([\w:.-]+)")
 RUN_ALL = re.compile(r"(?:npm-run-all2?|run-s|run-p) (.*)")
+RUN_PREFIXED = re.compile(r"""pnpm run ['"]?/\^([\w:-]+)(?:\.\*)?/['"]?""")
 LINT_NAME = re.compile(
     r"(?:.*[:_-])?(?:(?:es)?lint|check|type-?check|types?|tsc|typescript|format|fmt|prettier|style)(?:[:_-].*)?"
 )
@@ -29,7 +31,18 @@ class Scripts:
             steps = [step.strip() for step in body.split("&&")]
             unquoted = not any(step.count("'") % 2 or step.count('"') % 2 for step in steps)
             found += steps if unquoted and not re.search(r"[;|()]|\b(?:cd|export) ", body) else [body]
-        return found
+        return [single for step in found for single in self._one_by_one(step)]
+
+    def _one_by_one(self, step: str) -> list[str]:
+        """The scripts that a step runs by pattern, as `run-s lint:*` and `pnpm run /^test:/` do."""
+        if match := RUN_ALL.fullmatch(step):
+            patterns = [pattern.strip("'\"") for pattern in match[1].split()]
+        elif match := RUN_PREFIXED.fullmatch(step):
+            patterns = [f"{match[1]}*"]
+        else:
+            return [step]
+        names = [name for pattern in patterns for name in self.bodies if fnmatchcase(name, pattern)]
+        return [f"npm run {name}" for name in names] or [step]
 
     def called_by(self, step: str) -> str | None:
         match = REFERENCE.fullmatch(step)
@@ -40,21 +53,14 @@ class Scripts:
         return set(self._leaves(step, set()))
 
     def _leaves(self, step: str, seen: set[str]) -> Iterator[str]:
-        names = self._references(step)
-        if not names or step.count(" -- "):
-            yield step
-        for name in names:
-            if name not in seen and len(seen) < 100:
-                seen.add(name)
-                for inner in self.steps(name):
-                    yield from self._leaves(inner, seen)
-
-    def _references(self, step: str) -> list[str]:
-        if match := RUN_ALL.fullmatch(step):
-            patterns = [pattern.strip("'\"") for pattern in match[1].split()]
-            return [name for name in self.bodies if any(fnmatchcase(name, pattern) for pattern in patterns)]
         match = REFERENCE.match(step)
-        return [match[1]] if match and match[1] in self.bodies else []
+        name = match[1] if match and match[1] in self.bodies else None
+        if not self.called_by(step):
+            yield step
+        if name and name not in seen and len(seen) < MAX_FOLLOWED:
+            seen.add(name)
+            for inner in self.steps(name):
+                yield from self._leaves(inner, seen)
 
     def does(self, step: str, work: re.Pattern[str]) -> bool:
         return any(map(work.search, self.leaves(step)))

@@ -78,6 +78,16 @@ def test_scripts_that_write_are_avoided_and_nothing_runs_twice(find):
     assert find(package(JEST | scripts)).lint == ["npm run lint", "npm run format:check"]
 
 
+@pytest.mark.parametrize("body", ["run-p -l 'test:*'", 'pnpm run "/^test:.*/"'])
+def test_scripts_that_run_by_pattern_are_split_too(find, body):
+    found = find(package({"test": body, "test:lint": "eslint .", "test:spec": "vitest run"}))
+    assert (found.test, found.lint) == (["npm run test:spec"], ["npm run test:lint"])
+
+
+def test_a_fix_flag_that_is_passed_on_counts_as_writing(find):
+    assert find(package(JEST | {"code": "eslint .", "lint": "yarn code --fix"})).lint == []
+
+
 def test_with_ci_only_the_linters_that_it_runs_count(find, ci):
     files = package(JEST | {"lint": "eslint .", "typecheck": "tsc"}) | ci("npm run typecheck")
     assert find(files).lint == ["npm run typecheck"]
