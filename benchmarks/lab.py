@@ -1,5 +1,6 @@
 """Runs installed programs from an emptied environment, where the only network is loopback."""
 
+import argparse
 import os
 import re
 import shutil
@@ -7,18 +8,16 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NoReturn
 
 from benchmarks.agents import GREENPATCH, ROOT, Agent
 from benchmarks.model import Exchange, serve
 from tests.support.projects import PATH
 
 FOLDER = ROOT / ".cache/benchmarks"
-OFFLINE = "--offline"
 SAMPLE_S = 0.005
 
 
@@ -43,18 +42,35 @@ def installed(agent: Agent) -> Path:
     return FOLDER / agent.name
 
 
-def go_offline(module: str) -> NoReturn:
-    """Start this command again, in a network namespace of its own."""
-    isolate = ["bwrap", "--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"]
-    os.execvp("bwrap", [*isolate, sys.executable, "-m", module, *sys.argv[1:], OFFLINE])
+def start(
+    module: str, about: str, parts: Collection[str], prepare: Callable[[list[str]], object]
+) -> list[str]:
+    """Return the parts that were asked for, after `prepare` has had a network and the command has lost it."""
+    parser = argparse.ArgumentParser(prog=f"python -m {module}", description=about)
+    parser.add_argument("parts", nargs="*", metavar="NAME", help=f"Default: {', '.join(parts)}.")
+    parser.add_argument("--offline", action="store_true", help=argparse.SUPPRESS)
+    args = parser.parse_args()
+    if unknown := set(args.parts) - set(parts):
+        parser.error(f"{', '.join(sorted(unknown))}: choose from {', '.join(parts)}")
+    chosen = args.parts or list(parts)
+    if not args.offline:
+        print(_machine(), end="\n\n", flush=True)
+        prepare(chosen)
+        isolate = ["bwrap", "--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"]
+        os.execvp("bwrap", [*isolate, sys.executable, "-m", module, *chosen, "--offline"])
+    return chosen
 
 
-def machine() -> str:
+def _machine() -> str:
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     return (
         f"{os.cpu_count()} cores ({cpu[1] if cpu else os.uname().machine}), Linux {os.uname().release}, "
         f"Python {sys.version.split()[0]}. Load average {os.getloadavg()[0]:.1f}."
     )
+
+
+def log(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
 
 
 def print_row(cells: Sequence[str]) -> None:
@@ -99,15 +115,15 @@ def run(
 ) -> Run:
     command = [installed(agent) / agent.program, *arguments]
     env = {"PATH": PATH, "HOME": str(home), "LANG": "C.UTF-8", **variables}
-    with tempfile.TemporaryFile("w+", errors="replace") as log:
+    with tempfile.TemporaryFile("w+", errors="replace") as printed:
         began = time.time()
         with subprocess.Popen(
-            command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=printed, stderr=printed
         ) as process:
             memory = wait(process)
         ended = time.time()
-        log.seek(0)
-        output = log.read()[-5000:]
+        printed.seek(0)
+        output = printed.read()[-5000:]
     if process.returncode:
         raise RuntimeError(f"{agent.name} {arguments[0]} exited with {process.returncode}:\n{output}")
     return Run(began, ended, output, *memory)

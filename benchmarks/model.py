@@ -3,7 +3,7 @@
 import json
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -38,6 +38,10 @@ class Model:
             (f"call_{number}", tool, json.dumps(given)) for tool, given in self.calls[number - 1 : number]
         ]
         return Answer(name, "", str(number), "" if calls else SUMMARY, calls, "end", Usage(size // 4, 20))
+
+
+def writes(files: Mapping[str, str]) -> list[tuple[str, dict]]:
+    return [("write", {"path": path, "content": content}) for path, content in files.items()]
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Greenpatch beside mini-swe-agent, pi and Codex CLI: `python -m benchmarks.peers [GROUP ...]`."""
 
-import argparse
 import json
 import shutil
 
@@ -8,12 +7,12 @@ from benchmarks import lab, rows
 from benchmarks.agents import AGENTS, GREENPATCH
 
 
-def prepare(cold: bool) -> None:
+def prepare(groups: list[str]) -> None:
     """Greenpatch is always installed afresh. A peer is kept, unless installing is being measured."""
     seconds = {}
     for agent in AGENTS:
         folder = lab.installed(agent)
-        if cold or agent is GREENPATCH or not (folder / agent.program).exists():
+        if "install" in groups or agent is GREENPATCH or not (folder / agent.program).exists():
             shutil.rmtree(folder, ignore_errors=True)
             seconds[agent.name] = agent.install_cold(folder)
     rows.INSTALL_TIMES.write_text(json.dumps(seconds))
@@ -30,17 +29,7 @@ def cells(row: rows.Row) -> list[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"Default: {', '.join(rows.GROUPS)}.")
-    parser.add_argument(lab.OFFLINE, action="store_true", help=argparse.SUPPRESS)
-    args = parser.parse_args()
-    groups = args.groups or list(rows.GROUPS)
-    if unknown := set(groups) - set(rows.GROUPS):
-        parser.error(f"no such group: {', '.join(sorted(unknown))}")
-    if not args.offline:
-        print(lab.machine(), end="\n\n", flush=True)
-        prepare(cold="install" in groups)
-        lab.go_offline("benchmarks.peers")
+    groups = lab.start("benchmarks.peers", __doc__, rows.GROUPS, prepare)
     lab.print_heading(["Measure", *(agent.name for agent in AGENTS), "Target", "Result"])
     for name in groups:
         for row in rows.GROUPS[name]():

@@ -14,7 +14,7 @@ from statistics import mean, median
 
 from benchmarks import lab, projects, workload
 from benchmarks.agents import AGENTS, CODEX, GREENPATCH, MINI, PEERS, PI, Agent, settings
-from benchmarks.model import serve
+from benchmarks.model import serve, writes
 from tests.github import scenario
 from tests.support.github import GitHub
 from tests.support.projects import make_project
@@ -121,7 +121,7 @@ def action() -> Iterator[Row]:
         with (
             lab.folder() as home,
             GitHub(home / "github", files) as github,
-            serve(_writes(scenario.FIX)) as model,
+            serve(writes(scenario.FIX)) as model,
         ):
             opened = []
             github.inject(lambda: opened.append(time.time()), on="pulls/create")
@@ -141,7 +141,7 @@ def gate() -> Iterator[Row]:
         began = time.monotonic()
         subprocess.run([sys.executable, "-m", "pytest"], cwd=project, check=True, stdout=subprocess.DEVNULL)
         plain = time.monotonic() - began
-        calls = _writes(projects.FIX)
+        calls = writes(projects.FIX)
         with serve(calls, lambda number: time.sleep(1.5 * plain * (number == len(calls)))) as model:
             run = lab.greenpatch("fix", "add() subtracts", cwd=project, home=home, env=settings(model.url))
         events = map(json.loads, next(home.rglob("journal.jsonl")).read_text().splitlines())
@@ -161,10 +161,6 @@ def _starts() -> Figures:
     """The agents take turns, so that a busy moment falls on all of them."""
     rounds = [{agent: lab.play(agent, CLICK.project, CLICK.task) for agent in AGENTS} for _ in range(ROUNDS)]
     return _each(lambda agent: median(runs[agent].exchanges[0].asked - runs[agent].began for runs in rounds))
-
-
-def _writes(files: Mapping[str, str]) -> list[tuple[str, dict]]:
-    return [("write", {"path": path, "content": content}) for path, content in files.items()]
 
 
 def _each(measure: Callable[[Agent], float]) -> Figures:
