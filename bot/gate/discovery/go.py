@@ -8,6 +8,8 @@ from bot.gate.discovery.project import Project
 
 PROGRAMS = frozenset({"go"})
 MANIFEST = "go.mod"
+WARM = "go test -exec=true ./...; go vet ./... || true"
+"""Compiles and runs no test. Each judged tree starts from set-up's cache, the standard library's too."""
 GOFMT = "! gofmt -l . | grep -v ^vendor/"
 """`gofmt -l` exits 0 while it lists files."""
 
@@ -21,5 +23,7 @@ def checks(project: Project) -> Iterator[Command]:
 
 
 def setup(project: Project, checks: Sequence[Command]) -> Iterator[Command]:
-    if project.has(MANIFEST) and not project.has("vendor/modules.txt"):
-        yield Command("setup", "go mod download", MANIFEST)
+    if project.has(MANIFEST):
+        if not project.has("vendor/modules.txt"):
+            yield Command("setup", "go mod download", MANIFEST)
+        yield Command("setup", WARM, MANIFEST)

@@ -74,7 +74,9 @@ def _uv(project: Project, chosen: list[Bundle], loose: list[str]) -> Iterator[Co
 
 def _poetry(project: Project, chosen: list[Bundle], loose: list[str]) -> Iterator[Command]:
     source = project.first("poetry.lock") or "pyproject.toml"
-    install = shlex.join(["poetry", "install", *_options(chosen, extra="--extras", group="--with")])
+    install = shlex.join(
+        ["poetry", "install", "--compile", *_options(chosen, extra="--extras", group="--with")]
+    )
     yield install_tool("poetry", source)
     yield Command("setup", f'{install} && ln -s "$(poetry env info --path)" ~/.venv', source)
     yield from _install(PIP, loose + _unlocked(chosen), source)

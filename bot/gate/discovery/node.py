@@ -67,13 +67,13 @@ def _get(project: Project, manager: Manager) -> Iterator[str]:
         return
     enable = f"mkdir -p ~/.local/bin && corepack enable --install-directory ~/.local/bin {manager.name}"
     yield f"(corepack --version || {INSTALL} corepack) && {enable}"
-    unpin = f" && {UNPIN_PNPM}" if manager.name == "pnpm" else ""
-    yield f"{manager.name} --version || ({INSTALL} --force {_package(project, manager)}{unpin})"
+    if manager.name == "pnpm":  # another Yarn would rewrite the lock file
+        yield f"pnpm --version || ({INSTALL} --force {_package(project, manager)} && {UNPIN_PNPM})"
 
 
 def _package(project: Project, manager: Manager) -> str:
     if manager.name == "yarn":
-        return "@yarnpkg/cli-dist@4" if manager.berry and manager.pinned else "yarn@1"
+        return "yarn@1"
     version = re.match(r"lockfileVersion: '?(\d+)", project.text("pnpm-lock.yaml"))
     return f"pnpm@{PNPM_FOR_LOCK.get(version[1] if version else '', '10')}"
 

@@ -15,7 +15,8 @@ from bot.gate.discovery.shell import Call, is_known, join
 
 __all__ = ["PROGRAMS", "checks", "setup"]
 
-PROGRAMS = frozenset({"python", "python3", "py.test", "tox", "uv", "poetry", *TOOLS})
+PROGRAMS = frozenset({"python", "python3", "py.test", "tox", "uv", "poetry", *TOOLS}) - {"coverage"}
+"""`coverage` is too common a name for a script to say that a check is Python's."""
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini", "requirements.txt")
 OTHER_MANIFESTS = ("package.json", "go.mod", "Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts")
 COLLECTED = r"(?:.*/)?test_[^/\n]*\.py|.*_test\.py"

@@ -20,7 +20,8 @@ def checks(project: Project) -> Iterator[Command]:
 
 
 def setup(project: Project, checks: Sequence[Command]) -> Iterator[Command]:
-    if project.has("Cargo.lock"):
-        yield Command("setup", "cargo fetch --locked", "Cargo.lock")
-    elif project.has(MANIFEST):
-        yield Command("setup", "cargo fetch", MANIFEST)
+    """Dependencies are compiled here, once, since each judged tree starts from what set-up built."""
+    if project.has(MANIFEST):
+        lock = project.first("Cargo.lock")
+        yield Command("setup", "cargo fetch --locked" if lock else "cargo fetch", lock or MANIFEST)
+        yield Command("setup", "cargo test --workspace --no-run || true", MANIFEST)

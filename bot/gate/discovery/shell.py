@@ -66,4 +66,4 @@ def join(words: Iterable[str]) -> str:
 
 
 def words_in(text: str) -> set[str]:
-    return set(re.findall(r"[\w.-]+", text))
+    return set(re.findall(r"[\w.:-]+", text))

@@ -49,13 +49,15 @@ def test_set_up_covers_only_what_the_checks_need(find):
 
 def test_go(find, ci):
     found = find({"go.mod": ""} | ci("gofmt -l ."))
-    assert (found.setup, found.test) == (["go mod download"], ["go test -count=1 ./..."])
+    assert found.setup == ["go mod download", "go test -exec=true ./...; go vet ./... || true"]
+    assert found.test == ["go test -count=1 ./..."]
     assert found.lint == ["go vet ./...", "! gofmt -l . | grep -v ^vendor/"]
 
 
 def test_rust(find, ci):
     found = find({"Cargo.toml": "", "Cargo.lock": ""} | ci("cargo +stable fmt -- --check"))
-    assert (found.setup, found.test) == (["cargo fetch --locked"], ["cargo test --workspace --no-fail-fast"])
+    assert found.setup == ["cargo fetch --locked", "cargo test --workspace --no-run || true"]
+    assert found.test == ["cargo test --workspace --no-fail-fast"]
     assert found.lint == ["cargo fmt --all --check"]
 
 

@@ -97,7 +97,7 @@ def test_poetry_installs_its_test_group(find):
     poetry = '[tool.poetry.group.test.dependencies]\npytest = "^8"'
     get_poetry, install = find(CALC | {"pyproject.toml": poetry, "poetry.lock": ""}).setup
     assert get_poetry.startswith("poetry --version || ")
-    assert install == 'poetry install --with=test && ln -s "$(poetry env info --path)" ~/.venv'
+    assert install == 'poetry install --compile --with=test && ln -s "$(poetry env info --path)" ~/.venv'
 
 
 def test_a_bare_folder_gets_pytest_only_if_the_machine_lacks_it(find):

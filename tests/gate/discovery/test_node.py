@@ -41,12 +41,15 @@ def test_a_pinned_manager_comes_through_corepack(find):
     assert found.test == ["yarn exec jest"]
 
 
-@pytest.mark.parametrize(
-    ("pin", "other"), [("pnpm@11.3.0", "pnpm@10"), ("yarn@4.1.0", "@yarnpkg/cli-dist@4")]
-)
-def test_a_pinned_manager_that_does_not_start_is_replaced(find, pin, other):
-    found = find(package(JEST, packageManager=pin))
-    assert found.setup[1].startswith(f"{pin[:4]} --version || ({GET} --force {other}")
+def test_a_pinned_pnpm_that_does_not_start_is_replaced(find):
+    found = find(package(JEST, packageManager="pnpm@11.3.0"))
+    assert found.setup[1].startswith(f"pnpm --version || ({GET} --force pnpm@10 && ")
+
+
+@pytest.mark.parametrize("name", ["coverage", "test:mypy"])
+def test_a_script_named_like_a_python_tool_brings_no_python(find, name):
+    found = find(package({"test": f"xo && npm run {name}", name: "jest"}))
+    assert found.setup == ["npm install --no-package-lock"]
 
 
 def test_linting_and_audits_are_split_from_the_test_script(find):
