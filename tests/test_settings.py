@@ -8,7 +8,7 @@ from bot.settings import INPUTS_VARIABLE, MAX_CONFIG_BYTES, Settings, hyphenated
 from tests.support import reference
 
 NONE_SET = load({}, {})
-FILE = '# Ours\ntest = """\nmake unit\nmake slow\n"""\nlint = ["ruff check"]\nmax_cost_usd = 1.5\neffort = "high"\n'
+FILE = 'test = """\nmake unit\nmake slow\n"""\nlint = ["ruff check"]\nmax_cost_usd = 1.5\neffort = "high"\n'
 
 
 def from_file(text, operator=NONE_SET):
@@ -103,7 +103,7 @@ def test_values_that_cannot_hold_are_refused(name, value):
     ["max_cost_usd = true", "max_iterations = true", "test = 1", "test = [1]", "[test]", "goal = 2027-01-01"],
 )
 def test_a_value_of_another_type_is_not_guessed_at(line):
-    with pytest.raises(InputError, match="from .github/greenpatch.toml, is wrong"):
+    with pytest.raises(InputError, match=r"from \.github/greenpatch.toml, is wrong"):
         from_file(line)
 
 

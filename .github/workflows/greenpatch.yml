@@ -52,4 +52,4 @@ jobs:
       # If the tests need a toolchain that the runner lacks, set it up here. No checkout is needed.
       - uses: greenpatch/greenpatch@v0.1.0 # zizmor: ignore[unpinned-uses]
         with:
-          api-key: ${{ secrets.GREENPATCH_API_KEY }}
+          api-key: ${{ secrets.GREENPATCH_API_KEY }} # zizmor: ignore[secrets-outside-env]

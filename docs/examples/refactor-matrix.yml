@@ -27,6 +27,6 @@ jobs:
     steps:
       - uses: greenpatch/greenpatch@v0.1.0 # zizmor: ignore[unpinned-uses]
         with:
-          api-key: ${{ secrets.GREENPATCH_API_KEY }}
+          api-key: ${{ secrets.GREENPATCH_API_KEY }} # zizmor: ignore[secrets-outside-env]
           goal: ${{ matrix.goal }}
           max-cost-usd: 1
