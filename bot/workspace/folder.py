@@ -57,11 +57,13 @@ class Folder:
 
     def list(self, folder: str) -> dict[str, os.stat_result]:
         found = {}
-        with suppress(*Absent), self._enter(folder) as handle, os.scandir(_reopenable(handle)) as entries:
-            for entry in entries:
-                with suppress(FileNotFoundError):
-                    about = entry.stat(follow_symlinks=False)
-                    found[folder + entry.name + "/" * stat.S_ISDIR(about.st_mode)] = about
+        with suppress(*Absent), self._enter(folder) as handle:
+            for name in os.listdir(_reopenable(handle)):  # noqa: PTH208
+                try:
+                    about = os.lstat(name, dir_fd=handle)
+                except FileNotFoundError:
+                    continue
+                found[folder + name + "/" * stat.S_ISDIR(about.st_mode)] = about
         return found
 
     def walk(self, top: str, descend: Callable[[str], bool] = bool) -> Iterator[tuple[str, os.stat_result]]:

@@ -12,13 +12,10 @@ from bot.workspace.repository import Repository
 CACHES = (
     "__pycache__/",
     "*.py[co]",
-    "*.egg-info/",
     ".pytest_cache/",
     ".mypy_cache/",
     ".ruff_cache/",
     ".hypothesis/",
-    ".tox/",
-    ".nox/",
     ".coverage",
     ".coverage.*",
     ".eslintcache",
@@ -27,8 +24,8 @@ CACHES = (
     ".gradle/",
     ".greenpatch-*.partial",
 )
-"""Never part of a change, and not worth a word."""
-DEFAULT_IGNORES = ("node_modules/", ".venv/", "/target/")
+"""Never part of a change, not worth a word, and safe to delete."""
+DEFAULT_IGNORES = ("node_modules/", ".venv/", ".tox/", ".nox/", "*.egg-info/", "/target/")
 """Ignored even without a `.gitignore`, which can overrule them."""
 MAX_RULES_BYTES = 10_000_000
 

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
@@ -29,7 +30,7 @@ class View:
         with _named(path):
             resolved = self._resolve(path)
             folder, name = self._locate(resolved)
-            if folder is _HOST and not self._is_toolchain(resolved):
+            if folder is _HOST and not (self._is_toolchain(resolved) and _is_public(name)):
                 raise SandboxError(f"{path} is outside the sandbox.")
             return folder.open(name)
 
@@ -72,6 +73,12 @@ class View:
 
     def _is_toolchain(self, path: PurePosixPath) -> bool:
         return any(path.is_relative_to(folder) for folder in self._sandbox.readable)
+
+
+def _is_public(name: str) -> bool:
+    """Root can read anything, but its commands may run as another user."""
+    about = _HOST.status(name)
+    return os.geteuid() != 0 or about is None or bool(about.st_mode & stat.S_IROTH)
 
 
 @contextmanager

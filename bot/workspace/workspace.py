@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from bot.deadline import Deadline
 from bot.errors import GitError, LimitReached, SetupError
@@ -60,9 +61,8 @@ class Workspace:
         """Run the commands, with a network. If they succeed, existing copies start over from the result."""
         commit, folder = self._as_commit(commit_or_tree), self._new_folder()
         history = History(self._repository, commit, folder / "index")
-        original = Original(
-            self._repository, commit, self._repository.tree_of(commit), folder / "side", history
-        )
+        tree = self._repository.tree_of(commit)
+        original = Original(self._repository, commit, tree, folder / "side", history)
         built = self._threads.submit(self._check_out, original)
         if commands:
             built.result()
@@ -113,11 +113,7 @@ class Workspace:
                 if status is None:
                     raise LimitReached("time")
                 if status:
-                    log.seek(max(0, log.seek(0, os.SEEK_END) - LOG_END_BYTES))
-                    end = log.read().decode(errors="replace").strip()
-                    raise SetupError(
-                        f"The set-up command `{label}` failed with status {status}.\n\n{end}".strip()
-                    )
+                    raise SetupError(f"The set-up command `{label}` failed with status {status}.{_end(log)}")
 
     def _as_commit(self, commit_or_tree: str) -> str:
         """A bare tree goes on top of the former set-up's commit: build tools read versions from history."""
@@ -130,3 +126,8 @@ class Workspace:
         folder = Path(tempfile.mkdtemp(dir=self._folder))
         folder.chmod(0o755)  # commands may run as another user
         return folder
+
+
+def _end(log: BinaryIO) -> str:
+    log.seek(max(0, log.seek(0, os.SEEK_END) - LOG_END_BYTES))
+    return f"\n\n{log.read().decode(errors='replace')}".rstrip()

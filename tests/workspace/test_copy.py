@@ -1,5 +1,6 @@
 """Commands and file access in a copy."""
 
+import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -122,6 +123,18 @@ def test_toolchains_can_be_read_and_not_written(bench):
     assert bench.agent.read(config) == config.read_bytes()
     with pytest.raises(SandboxError):
         bench.agent.write(config.with_name("planted"), b"")
+
+
+def test_root_does_not_lend_its_rights_to_the_file_tools(make_bench, secret, monkeypatch):
+    secret.chmod(0o600)
+    monkeypatch.setenv("PATH", f"{os.environ['PATH']}:{secret.parent}")
+    bench = make_bench(sandbox="landlock")
+    read = b""
+
+    with suppress(SandboxError):
+        read = bench.agent.read(secret)
+
+    assert bool(read) == (os.geteuid() != 0)
 
 
 @pytest.mark.parametrize("sandbox", ALL)

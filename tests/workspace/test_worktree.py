@@ -46,15 +46,13 @@ def test_any_tree_can_follow_any_other(bench):
 
 
 def test_an_edit_of_the_same_size_and_time_is_seen(bench):
-    bench.sh("cp -p calc.py /tmp/old; sed s/-/+/ /tmp/old > calc.py; touch -r /tmp/old calc.py")
+    bench.sh("cp -p calc.py ~/old; sed s/-/+/ ~/old > calc.py; touch -r ~/old calc.py")
 
     assert bench.changed() == {"calc.py": "modified"}
 
 
 def test_caches_stay_out_without_a_gitignore(bench):
-    bench.sh(
-        "python -m pytest -q; mkdir -p .mypy_cache x.egg-info; touch .coverage x.egg-info/PKG-INFO new.py"
-    )
+    bench.sh("python -m pytest -q; mkdir -p .mypy_cache; touch .coverage .mypy_cache/data new.py")
 
     assert bench.changed() == {"new.py": "added"}
     assert bench.agent.snapshot().ignored == ()
@@ -150,6 +148,16 @@ def test_nothing_that_the_agent_writes_steers_the_harness(bench, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_folders_nested_past_the_longest_path_lose_no_other_work(bench):
+    bench.sh(
+        "touch kept; for _ in {1..20}; do mkdir {name}; cd {name}; done; touch x".replace("{name}", "n" * 250)
+    )
+
+    assert "kept" in bench.changed()
+    bench.agent.switch(bench.base)
+    assert bench.sh("ls") == "calc.py\ntests"
+
+
 def test_pipes_hang_nothing(bench):
     bench.sh(
         "rm calc.py .git/{HEAD,index}; mkfifo calc.py .gitignore .gitattributes .git/{HEAD,index}; touch a"
@@ -207,11 +215,11 @@ class TestWhatSetUpDid:
 
 def test_a_switch_rewrites_only_what_differs_and_never_with_an_old_time(bench):
     bench.gate.switch(bench.tree({"calc.py": FIXED}))
-    bench.sh("touch /tmp/built; sleep 0.02", "gate")
+    bench.sh("touch ~/built; sleep 0.02", "gate")
 
     bench.gate.switch(bench.base)
 
-    assert bench.sh("find * -type f -newer /tmp/built", "gate") == "calc.py"
+    assert bench.sh("find * -type f -newer ~/built", "gate") == "calc.py"
 
 
 def test_a_switch_clears_litter_even_where_the_former_tree_ignored_it(bench):
