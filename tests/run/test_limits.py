@@ -55,7 +55,7 @@ def test_the_cost_limit_holds_for_the_worst_case_of_each_call(scenario, wrap):
     for request in scenario.requests:
         assert spent + (request.usage.input_tokens * 2 + request.max_tokens * 10) / 1e6 <= 0.05
         spent += (request.usage.input_tokens * 2 + request.usage.output_tokens * 10) / 1e6
-    assert 0 < spent <= result["cost_usd"] + 1e-6 <= 0.050001
+    assert 0 < round(spent, 6) <= result["cost_usd"] <= 0.05
 
 
 @pytest.mark.parametrize("hang", [trickle(), call("bash", command="sleep 600", timeout=900)])
