@@ -34,8 +34,10 @@ def _lines(value: object) -> object:
     items = [value] if isinstance(value, str) else value
     if not isinstance(items, list | tuple) or not all(isinstance(item, str) for item in items):
         raise ValueError("expected text, or a list of texts")
-    found = value.splitlines() if isinstance(value, str) else items
-    return [item.strip() for item in found if item.strip()]
+    found = [item.strip() for item in (value.splitlines() if isinstance(value, str) else items)]
+    if any("\N{NO-BREAK SPACE}" in item for item in found):  # a rule with one would silently never match
+        raise ValueError("it holds a no-break space, as pasted text may. Type a plain space")
+    return [item for item in found if item]
 
 
 def _words(value: object) -> object:

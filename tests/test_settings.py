@@ -159,9 +159,10 @@ def test_a_file_reads_the_same_however_it_was_saved(text):
         ('test = "make"'.encode("utf-16"), "UTF-8"),
         (b"test = " + b"[" * 100_000, "not valid TOML"),
         (b"max_minutes = 1\nmax-minutes = 2", "set twice"),
+        ('deny = "bash(git\N{NO-BREAK SPACE}push*)"'.encode(), "no-break space"),
         (b"#" * (MAX_CONFIG_BYTES + 1), "larger than"),
     ],
-    ids=["unquoted", "utf-16", "nested", "twice", "huge"],
+    ids=["unquoted", "utf-16", "nested", "twice", "pasted", "huge"],
 )
 def test_a_file_that_cannot_be_read_says_why(content, cause):
     with pytest.raises(InputError, match=cause):
