@@ -133,8 +133,9 @@ def build_requirements(project: Project) -> list[str]:
 def native_build(project: Project) -> Command | None:
     """An editable install does not follow edits to compiled code, so each tree is installed again."""
     backend = str(table(project.toml("pyproject.toml"), "build-system").get("build-backend"))
-    pip = "uv pip" if project.has("uv.lock") else "python -m pip"
-    line = f"{pip} install --no-deps --no-build-isolation -e ."
+    # Without `--use-pep517`, an older pip calls `setup.py develop`, which needs a network.
+    install = "uv pip install" if project.has("uv.lock") else "python -m pip install --use-pep517"
+    line = f"{install} --no-deps --no-build-isolation -e ."
     if backend.startswith(NATIVE_BACKENDS):
         return Command("build", line, "pyproject.toml")
     return Command("build", line, "setup.py") if "ext_modules" in project.text("setup.py") else None

@@ -107,7 +107,7 @@ def test_a_project_without_packaging(find, files, expected):
 
 def test_compiled_code_is_built_for_each_tree(find):
     found = find({"setup.py": "setup(ext_modules=[Extension('c', ['c.c'])])", "test_c.py": ""})
-    assert found.build == ["python -m pip install --no-deps --no-build-isolation -e ."]
+    assert found.build == ["python -m pip install --use-pep517 --no-deps --no-build-isolation -e ."]
     assert found.setup[-1] == "python -m pip install pytest setuptools wheel"
 
 
