@@ -1,5 +1,6 @@
 """Every setting, declared once. Each is a flag, an action input, a variable and perhaps a key in the file."""
 
+import ast
 import difflib
 import json
 import os
@@ -7,6 +8,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from enum import Enum
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -79,7 +81,7 @@ OPERATOR, SECRET = Scope.OPERATOR, Scope.SECRET
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(frozen=True, use_attribute_docstrings=True, str_strip_whitespace=True)
+    model_config = SettingsConfigDict(frozen=True, str_strip_whitespace=True)
 
     model: Annotated[str | None, OPERATOR] = None
     """`anthropic:NAME`, `openai:NAME`, `chat:NAME` or a preset such as `ollama:NAME`. Default: by the key."""
@@ -185,6 +187,17 @@ class Settings(BaseSettings):
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         """`load` merges the sources itself, so that an error can say where a value came from."""
         return (init_settings,)
+
+
+def descriptions() -> dict[str, str]:
+    """Each setting's docstring. Pydantic's own way to read them is several times slower."""
+    module = ast.parse(Path(__file__).read_bytes())
+    (declared,) = (node for node in module.body if isinstance(node, ast.ClassDef) and node.name == "Settings")
+    return {
+        ast.unparse(field.target): ast.literal_eval(after.value)
+        for field, after in pairwise(declared.body)
+        if isinstance(field, ast.AnnAssign) and isinstance(after, ast.Expr)
+    }
 
 
 def scope(name: str) -> Scope | None:

@@ -9,11 +9,12 @@ from bot.settings import Scope, Settings, hyphenated, scope
 def add_settings(parser: ArgumentParser) -> None:
     parser.add_argument("--log-json", action="store_true", help="Log events to stderr as JSON lines.")
     group = parser.add_argument_group("settings")
+    descriptions = settings.descriptions()
     for name, field in Settings.model_fields.items():
         if scope(name) is Scope.SECRET:
             continue
-        flag, default = hyphenated(name), field.default
-        summary = field.description if default in (None, ()) else f"{field.description} Default: {default}."
+        flag, text = hyphenated(name), descriptions[name]
+        summary = text if field.default in (None, ()) else f"{text} Default: {field.default}."
         if field.annotation is bool:
             group.add_argument(f"--{flag}", nargs="?", const="true", metavar="BOOL", help=summary)
             group.add_argument(f"--no-{flag}", dest=name, action="store_const", const="false")

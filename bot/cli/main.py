@@ -1,6 +1,7 @@
 """The entry point. It imports only the command that was asked for, which keeps start-up short."""
 
 import argparse
+import gc
 import importlib
 import io
 import sys
@@ -25,6 +26,8 @@ COMMANDS = {
     "eval": "Measure the agent on a file of tasks.",
 }
 MODULES = {"continue": "resume", "eval": "evaluate"}
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
+"""Imports and file listings make many objects and little garbage, which the default searches in vain."""
 
 
 class Parser(argparse.ArgumentParser):
@@ -33,6 +36,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def main() -> NoReturn:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -43,6 +47,8 @@ def main() -> NoReturn:
         from bot.cli.output import print_failure
 
         sys.exit(print_failure(error, as_json="--json" in arguments))
+    finally:
+        gc.freeze()  # or the exit would search them all once more
 
 
 def _dispatch(arguments: list[str]) -> int:

@@ -7,9 +7,10 @@ import re
 import textwrap
 from pathlib import Path
 
-from bot.settings import Scope, Settings, hyphenated, scope
+from bot.settings import Scope, Settings, descriptions, hyphenated, scope
 
 ROOT = Path(__file__).parents[2]
+TEXTS = descriptions()
 MARKS = {Scope.OPERATOR: " †", Scope.SECRET: " ‡", None: ""}
 
 
@@ -20,7 +21,7 @@ def default(field):
 def inputs():
     """None has a `default`, which would hide the variable and the file."""
     for name, field in Settings.model_fields.items():
-        text = " ".join([field.description, *([f"Default: {default(field)}."] if default(field) else [])])
+        text = " ".join([TEXTS[name], *([f"Default: {default(field)}."] if default(field) else [])])
         yield f"  {hyphenated(name)}:\n    description: >-"
         yield from textwrap.wrap(
             text, 110, initial_indent=" " * 6, subsequent_indent=" " * 6, break_on_hyphens=False
@@ -30,7 +31,7 @@ def inputs():
 def table():
     yield "| Setting | Default | Meaning |\n|---|---|---|"
     for name, field in Settings.model_fields.items():
-        yield f"| `{name}`{MARKS[scope(name)]} | {default(field)} | {' '.join(field.description.split())} |"
+        yield f"| `{name}`{MARKS[scope(name)]} | {default(field)} | {' '.join(TEXTS[name].split())} |"
 
 
 GENERATED = {"action.yml": ("inputs:", inputs), "docs/settings.md": ("## All settings\n", table)}
