@@ -76,6 +76,8 @@ def _work(hub: Hub, case: Case, status: Status) -> tuple[Receipt, str | None]:
     receipt = courier.receipt(pipeline.run(session, clone.repository, request, courier))
     if receipt.outcome.limit == "cost" and cap is not None and left == cap - case.history.cost_usd:
         receipt = receipt.but("This run had only what was left under `max_issue_cost_usd`.")
+    if (case.trigger.verb == "continue" or intent.approved) and not intent.record:
+        receipt = receipt.but("The earlier run pushed no record, so this one started without its patch.")
     source_url = f"{hub.address.url}/blob/{request.head}" if intent.job == "ask" else None
     return _answered(hub, case, reviews, receipt), source_url
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from bot.errors import GreenpatchError, explain
 from bot.github.clone import Clone
@@ -19,9 +20,9 @@ class Receipt:
     remarks: tuple[str, ...] = ()
     """Markdown for the status comment."""
 
-    def but(self, *remarks: str, **changes: object) -> "Receipt":
-        outcome = replace(self.outcome, **changes)  # type: ignore[arg-type]
-        return Receipt(outcome, self.record, (*self.remarks, *filter(None, remarks)))
+    def but(self, *remarks: str, **changes: Any) -> "Receipt":
+        """With further remarks, and changes to the outcome."""
+        return Receipt(replace(self.outcome, **changes), self.record, (*self.remarks, *filter(None, remarks)))
 
     def stopped(self, ending: Ending, reason: str) -> "Receipt":
         """The work was done, but did not get all the way."""

@@ -35,7 +35,7 @@ class Marker(Shape):
     ready: bool = False
     """On a pull request: whether its evidence allows a review."""
     goal: str | None = None
-    """On a refactoring: a digest of its goal, or else `target`."""
+    """On a refactoring: a digest of its goal."""
     target: str | None = None
 
     def but(self, **changes: object) -> "Marker":

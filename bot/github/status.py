@@ -1,7 +1,6 @@
 """The one comment that a request gets: posted at once, edited as the run goes, and edited at its end."""
 
 import threading
-from contextlib import suppress
 from dataclasses import replace
 
 from bot.agent.prompts import sections
@@ -31,7 +30,12 @@ MARGIN = 500
 
 
 def report(
-    session: Session, runner: Runner, receipt: Receipt, room: int = GITHUB_LIMIT, **more: object
+    session: Session,
+    runner: Runner,
+    receipt: Receipt,
+    room: int = GITHUB_LIMIT,
+    source_url: str | None = None,
+    total_usd: float | None = None,
 ) -> str:
     """How a run ended, for the comment and for the step's summary."""
     remarks = session.redactor(sections(*receipt.remarks))
@@ -41,7 +45,8 @@ def report(
         run_url=runner.run_url,
         record_url=record_url(runner.address, receipt.record),
         limit=room - MARGIN - len(remarks.encode()),
-        **more,  # type: ignore[arg-type]
+        source_url=source_url,
+        total_usd=total_usd,
     )
     main, _, footer = text.rpartition("\n\n")
     return sections(main, remarks, footer)
@@ -79,7 +84,7 @@ class Status:
         note = note.but(record=receipt.record or note.record, pending=_pending(outcome))
         room = GITHUB_LIMIT - len(str(note).encode())
         total = self._total + outcome.cost_usd
-        text = report(session, self._runner, receipt, room, source_url=source_url, total_usd=total)
+        text = report(session, self._runner, receipt, room, source_url, total)
         self._write(self._hub.api, f"{note}\n\n{text}")
 
     def _spent(self, cost: float) -> Marker:
@@ -97,12 +102,11 @@ class Status:
         while not self._ended.wait(pause):
             pause = EDIT_EVERY_S
             if (text := self._progress()) != shown and not self._hub.session.saving:
-                with suppress(GreenpatchError):
-                    try:
-                        self._write(api, text)
-                        shown = text
-                    except Transient as error:
-                        pause += error.retry_after or 0
+                try:
+                    self._write(api, text)
+                    shown = text
+                except GreenpatchError as error:
+                    pause += (isinstance(error, Transient) and error.retry_after) or 0
 
     def _write(self, api: Api, text: str) -> None:
         path, fields = f"{self._hub.path}/issues", {"body": text}

@@ -80,6 +80,12 @@ def test_saved_work_that_no_longer_applies_is_shown_instead(github, act):
     assert "+  echo HALF DONE" in run.prompt
 
 
+def test_without_a_record_continue_says_that_it_starts_afresh(github, act):
+    act(github.label(github.open_issue()), HALF, max_iterations=1, record="artifact")
+    act(github.comment(1, "/greenpatch continue"), [say("I see nothing.")], record="artifact")
+    assert "started without its patch" in status(github)
+
+
 def test_a_draft_from_a_limit_is_continued_in_the_same_pull_request(github, act):
     act(github.label(github.open_issue()), [writing(FIX)], max_iterations=1)
     assert github.pulls[2]["draft"]

@@ -45,7 +45,7 @@ def test_a_run_survives_a_fault_at_every_step_and_makes_no_duplicate(github, act
 
 def test_a_comment_whose_every_try_was_unclear_is_edited_at_the_end_and_not_posted_again(github, act):
     github.inject("lost_reply", on="issues/create-comment")
-    github.inject("server_error", 2, on="issues/list-comments", times=api.ATTEMPTS**2)
+    github.inject("server_error", 2, on="issues/list-comments", times=api.ATTEMPTS * (api.ATTEMPTS - 1))
 
     assert act(asking(github)).ending == "error"
     (comment,) = statuses(github, 1)
@@ -83,6 +83,7 @@ def test_a_service_that_stays_down_gets_a_bounded_number_of_attempts(github, act
     assert "GitHub answered 502" in run.summary
 
 
+@pytest.mark.rig
 def test_a_record_that_cannot_be_pushed_does_not_hold_up_the_answer(github, act):
     github.inject("server_error", 4, on="git", times=100)
     assert act(asking(github), ANSWER).ending == "done"
@@ -107,6 +108,7 @@ def test_after_a_signal_the_work_is_saved_and_the_comment_says_how_to_go_on(gith
     assert "test_sum.sh" in show(github, marker.leading(status(github)).record, "change.patch")
 
 
+@pytest.mark.rig
 def test_a_rerun_after_a_kill_takes_over_the_same_comment(github, greenpatch, act):
     event = github.label(github.open_issue())
     stopped_midway(github, greenpatch, event, signal.SIGKILL)

@@ -210,6 +210,7 @@ def test_the_template_and_the_commit_convention_are_followed(github, act):
     assert github.pulls[2]["body"].endswith(filled)
 
 
+@pytest.mark.rig
 def test_on_an_enterprise_server_with_the_record_kept_to_the_artifact(tmp_path, act):
     with GitHub(tmp_path / "enterprise", FILES, enterprise=True) as server:
         run = act(server.label(server.open_issue()), FIXING, on=server, record="artifact")

@@ -85,7 +85,7 @@ def test_only_open_threads_in_which_a_writer_had_the_last_word_are_shown(github,
     assert replies(github, pull)[twice].endswith("Still no")
 
 
-@pytest.mark.parametrize("graphql", [True, False])
+@pytest.mark.parametrize("graphql", [True, pytest.param(False, marks=pytest.mark.rig)])
 def test_a_lowered_verdict_marks_the_pull_request_until_it_rises_again(github, act, graphql):
     pull = github.pulls[own_pull(github, act)]
     github.allows_graphql = graphql
@@ -99,6 +99,7 @@ def test_a_lowered_verdict_marks_the_pull_request_until_it_rises_again(github, a
 
 
 @pytest.mark.parametrize("branch", ["fix/#12", "a@b", "feat(x)-y", "feat/機能"])
+@pytest.mark.rig
 def test_a_persons_pull_request_gains_a_commit_and_keeps_its_body(github, act, branch):
     pull = github.open_pull(FIX, branch=branch)
     run = act(github.comment(pull, "/greenpatch add a comment"), TIDYING, sign_commits=branch != "a@b")
@@ -178,6 +179,7 @@ def test_a_change_request_counts_only_on_the_bots_own_pull_request(github, act):
     assert (act(event).ending, github.comments[pull]) == ("ignored", [])
 
 
+@pytest.mark.rig
 def test_three_thousand_files_fit_the_context_and_the_rate_limit(github, act):
     pull = github.open_pull({f"docs/{n // 100}/{n}.md": f"Page {n}\n" for n in range(3000)})
     run = act(github.comment(pull, "/greenpatch ask what is this?"), [say("Pages.")])

@@ -3,6 +3,8 @@
 import base64
 import json
 
+import pytest
+
 from tests.support.model_server import say
 
 ANSWER = [say("An answer.")]
@@ -33,6 +35,7 @@ def test_the_thread_is_what_the_asker_saw_from_people_who_count(github, act):
     ]
 
 
+@pytest.mark.rig
 def test_a_thousand_comments_fit_the_context_and_the_rate_limit(github, act):
     issue = github.open_issue(body=None)
     for number in range(1000):

@@ -25,7 +25,7 @@ FENCE = "```xml\n<a b='c'><!-- a comment --></a>\n```"
         ("```hidden words\ncode\n```", "```hidden\ncode\n```"),
         ("| a |\n|---|\n| b | hidden |", "| a |\n|---|\n| b |"),
         ("a\u200b\u202e\U000e0041\ufeff\x1bb", "ab"),
-        ("می\u200cخواهم ❤\ufe0f", "می\u200cخواهم ❤\ufe0f"),
+        ("می\u200cروم ❤\ufe0f", "می\u200cروم ❤\ufe0f"),
         ('File "a.py", in <module>\nList<T> and __init__', 'File "a.py", in <module>\nList<T> and __init__'),
     ],
 )
