@@ -128,9 +128,14 @@ def _faults(result: Result, before: Result) -> Iterator[Finding]:
         yield fault("no_tests_ran", "It reported no test, as it does on the base.")
     elif kind == "lint" and cannot_start(result) and cannot_start(before):
         yield fault("cannot_start", "This linter does not start, nor does it on the base.", "review")
-    elif not result.passed and (not result.failures or (kind == "lint" and result.status != before.status)):
+    elif not result.passed and (not result.failures or (kind == "lint" and _ends_worse(result, before))):
         excuse = "" if before.passed else f" It fails on the base too. {_EXIT_STATUS_ONLY}"
         yield fault("check_failed", f"It exits with {result.status}.{excuse}")
+
+
+def _ends_worse(result: Result, before: Result) -> bool:
+    """A linter's crash has a status of its own. pylint sets one bit for each class of finding."""
+    return bool((result.status or 0) & ~(before.status or 0))
 
 
 def _failure(case: Case, lint: bool) -> Finding:

@@ -105,3 +105,9 @@ def test_one_test_that_fails_without_the_change_is_proof(without, proof):
 def test_a_linter_that_trips_over_a_broken_script_has_not_loaded_it():
     assert not noticed(result(status=1), result(GOOD), script=True)
     assert noticed(result(status=1), result(GOOD), script=False)
+
+
+@pytest.mark.parametrize(("on_base", "now", "status"), [(20, 16, "failed_before"), (1, 2, "failed")])
+def test_old_findings_excuse_a_milder_exit_status_but_no_other(on_base, now, status):
+    before, after = (result(BAD, kind="lint", status=code) for code in (on_base, now))
+    assert judged(after, before)[0] == status
