@@ -215,3 +215,8 @@ def test_a_doctest_inside_the_source_is_proof(judge):
     judgement = gate(documented(FIXED, ">>> add(1, 2)\n    3"))
     assert (judgement.verdict, judgement.proof) == ("pass", "proven")
     assert judgement.proving_tests[0].failure.startswith("Expected: 3 Got: -1")
+
+
+def test_a_failure_inside_a_library_is_placed_in_the_project(green):
+    test = "import json\n\ndef test_it():\n    json.loads('')\n"
+    assert only(green({"tests/test_json.py": test}), "test_failed").detail.endswith("(tests/test_json.py:4)")

@@ -105,7 +105,11 @@ class Reporter:
 def describe(report: Any) -> dict[str, str]:
     crash = getattr(report.longrepr, "reprcrash", None)
     if crash and report.when != "collect":
-        return {"failure": crash.message[:MAX_MESSAGE], "place": f"{crash.path}:{crash.lineno}"}
+        # A failed `assertEqual` crashes in the standard library, so the last place in the project is shown.
+        entries = report.longrepr.reprtraceback.reprentries
+        places = [*filter(None, (getattr(entry, "reprfileloc", None) for entry in entries)), crash]
+        place = next((p for p in reversed(places) if not relative(p.path).startswith("..")), crash)
+        return {"failure": crash.message[:MAX_MESSAGE], "place": f"{place.path}:{place.lineno}"}
     lines = str(report.longrepr).splitlines()
     errors = [line[1:] for line in lines if line.startswith("E ")]
     said = [line for line in lines if not line[:3].isdigit()]  # a doctest's report numbers its source
