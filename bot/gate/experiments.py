@@ -14,7 +14,7 @@ from bot.gate.commands import Command, Kind
 from bot.gate.compare import new_failures, recovered
 from bot.gate.judgement import Finding
 from bot.gate.proof import Evidence, contrast, noticed
-from bot.gate.results import Case, Report, Result, Results
+from bot.gate.results import Case, Report, Result, Results, tests_in
 from bot.gate.selection import Touched, at_risk, likely_proof, touched_files
 from bot.gate.variants import Variant
 from bot.workspace.repository import Repository
@@ -131,5 +131,4 @@ class Experiments:
 
     @cached_property
     def _touched(self) -> list[Touched]:
-        results = [side[command] for side in (self.before, self.after) for command in self._commands("test")]
-        return touched_files(self.edits, [case for result in results for case in result.cases])
+        return touched_files(self.edits, tests_in(self.before, self.after))

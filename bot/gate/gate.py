@@ -18,7 +18,9 @@ from bot.gate.commands import Command
 from bot.gate.compare import assess, capped
 from bot.gate.experiments import Experiments
 from bot.gate.judgement import Check, Judgement, Proof
+from bot.gate.results import tests_in
 from bot.gate.rules import Rules
+from bot.gate.selection import recast
 from bot.gate.variants import source_of
 from bot.gate.verdict import conclude
 from bot.redaction import Redactor
@@ -84,7 +86,7 @@ class Gate:
             return judgement.adding(excess)
 
         edits = read_change(self._repository, self._base, tree, self._commands)
-        if not (source := source_of(edits)):
+        if not source_of(edits):
             judgement = replace(judgement, proof="not_needed", source_changed=False)
         base_files = self._repository.files(self._base)
         judgement = judgement.adding(hygiene.inspect(edits, base_files, self._rules, self._redactor.find))
@@ -100,10 +102,11 @@ class Gate:
         if judgement.verdict == "fail":
             return judgement
 
+        edits = recast(edits, tests_in(before, after))
         experiments = Experiments(
             self._repository, self._bench, self._base, tree, edits, before, after, deadline
         )
-        return conclude(judgement, source, experiments, self._rules)
+        return conclude(judgement, experiments, self._rules)
 
     def _wait(self, deadline: Deadline) -> bool:
         while not self._baseline.done() and not deadline.expired:

@@ -1,25 +1,38 @@
-"""Separates the tests that live inside a source file from its code: doctests and Rust's test modules."""
+"""Separates the tests that live inside a source file from its code, in Python and in Rust."""
 
 import ast
 import re
 import warnings
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 
 from bot.gate.change import encoded
 
 _RUST_TESTS = re.compile(
-    r"^#\[cfg\(test\)\]\s*(?:pub )?mod \w+ \{$.*?(?:^\}$\n?|\Z)", re.MULTILINE | re.DOTALL
+    r"^#\[(?:test|cfg\((?:all\()?test\b.*)\]\s*(?:#\[.*\]\s*){0,9}"
+    r"(?:pub\S* )?(?:mod|fn) .*\{\r?$(?s:.*?)(?:^\}\r?$\n?|\Z)",
+    re.MULTILINE,
+)
+_RUST_ITEM = re.compile(
+    r"^(?P<doc>(?:[ \t]*//[/!].*\n)*)(?P<item>(?:[ \t]*#\[.*\n)*(?P<head>[^(\n]*))", re.MULTILINE
 )
 Documented = ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
 
 
+def may_hold_tests(path: str, text: str) -> bool:
+    return path.endswith(".rs") or (path.endswith(".py") and ">>>" in text)
+
+
 def with_tests_of(path: str, code: str, tests: str) -> str | None:
     """One version's code with another's tests. None where their tests are alike, or cannot be told apart."""
-    if path.endswith(".rs") and _RUST_TESTS.findall(code) != _RUST_TESTS.findall(tests):
-        return "\n".join([_RUST_TESTS.sub("", code), *_RUST_TESTS.findall(tests)])
-    if path.endswith(".py") and ">>>" in code + tests:
+    if not may_hold_tests(path, code + tests):
+        return None
+    if path.endswith(".py"):
         return _with_doctests_of(_parse(code), _parse(tests))
-    return None
+    modules, examples = _RUST_TESTS.findall(tests), _examples(tests)
+    if (_RUST_TESTS.findall(code), [*_examples(code).values()]) == (modules, [*examples.values()]):
+        return None
+    return "\n".join([_with_examples(_RUST_TESTS.sub("", code), examples), *modules])
 
 
 def same_code(path: str, old: str, new: str) -> bool:
@@ -27,9 +40,35 @@ def same_code(path: str, old: str, new: str) -> bool:
     if with_tests_of(path, old, new) is None:
         return False
     if path.endswith(".rs"):
-        return _RUST_TESTS.sub("", old).strip() == _RUST_TESTS.sub("", new).strip()
-    before, after = (_without_docstrings(module) for text in (old, new) if (module := _parse(text)))
+        before, after = (
+            _RUST_ITEM.sub(r"\g<item>", _RUST_TESTS.sub("", text)).strip() for text in (old, new)
+        )
+    else:
+        before, after = (_without_docstrings(module) for text in (old, new) if (module := _parse(text)))
     return before == after
+
+
+def _examples(rust: str) -> dict[tuple[str, int], str]:
+    return {place: match["doc"] for place, match in _items(rust) if "```" in match["doc"]}
+
+
+def _with_examples(rust: str, examples: Mapping[tuple[str, int], str]) -> str:
+    """An item that loses its example keeps a comment, since a crate may deny missing documentation."""
+    places = (place for place, _ in _items(rust))
+
+    def documented(match: re.Match[str]) -> str:
+        own = f"{match['doc'].lstrip()[:3]} .\n" if "```" in match["doc"] else match["doc"]
+        return examples.get(next(places), own) + match["item"]
+
+    return _RUST_ITEM.sub(documented, rust)
+
+
+def _items(rust: str) -> Iterator[tuple[tuple[str, int], re.Match[str]]]:
+    """Each line with its comment, known by how it starts and by how many have started so."""
+    seen: Counter[str] = Counter()
+    for match in _RUST_ITEM.finditer(rust):
+        seen[match["head"]] += 1
+        yield (match["head"], seen[match["head"]]), match
 
 
 def _without_docstrings(module: ast.Module) -> str:

@@ -87,3 +87,8 @@ class Result:
 
 
 Results = Mapping[Command, Result]
+
+
+def tests_in(*sides: Results) -> list[Case]:
+    runs = (result for side in sides for result in side.values() if result.command.kind == "test")
+    return [case for result in runs for case in result.cases]

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.gate.change import Edit
+from bot.gate.inline import may_hold_tests
 from bot.gate.outline import Outline, outline
 from bot.gate.results import Case, Result
+from bot.gate.variants import source_of
 
 _CODE = re.compile(r"\.(py|pth|[cm]?[jt]sx?|go|rs|java|kt|rb|sh)$")
 
@@ -29,6 +31,15 @@ class Touched:
         return self.old.tests.get(case.name) != self.new.tests.get(case.name)
 
 
+def recast(edits: Sequence[Edit], cases: Sequence[Case]) -> list[Edit]:
+    """Source in which tests ran steers the checks, whatever its path says, unless they can be split off."""
+    holders = {case.file for case in cases if case.ran}
+    mixed = {
+        e.path for e in source_of(edits) if e.path in holders and not may_hold_tests(e.path, e.old or "")
+    }
+    return [replace(edit, role="config") if edit.path in mixed else edit for edit in edits]
+
+
 def touched_files(edits: Sequence[Edit], cases: Sequence[Case]) -> list[Touched]:
     """`cases` are those of the base and of the change together."""
     by_file: dict[str, set[str]] = {}
@@ -37,7 +48,7 @@ def touched_files(edits: Sequence[Edit], cases: Sequence[Case]) -> list[Touched]
     touched = []
     for edit in edits:
         own = by_file.get(edit.path, set())
-        known = own or by_file.get("", set())
+        known = own | by_file.get("", set())
         old, new = outline(edit.old or "", known), outline(edit.new or "", known)
         names = frozenset([*own, *old.tests, *new.tests])
         if names or edit.role in ("test", "config"):

@@ -1,13 +1,12 @@
 """Puts the measurements of one tree together, taking each only while the verdict is still open."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.gate.change import Edit
 from bot.gate.compare import capped
 from bot.gate.experiments import Experiments
 from bot.gate.judgement import Finding, Judgement
 from bot.gate.rules import Rules
+from bot.gate.variants import source_of
 
 _NO_TEST_COMMAND = Finding("no_tests", "test", "There is no test command, so no test ran.", "review")
 _NO_PROOF = Finding(
@@ -15,9 +14,7 @@ _NO_PROOF = Finding(
 )
 
 
-def conclude(
-    judgement: Judgement, source: Sequence[Edit], experiments: Experiments, rules: Rules
-) -> Judgement:
+def conclude(judgement: Judgement, experiments: Experiments, rules: Rules) -> Judgement:
     """Complete a judgement in which no check has newly failed."""
     tests = [result for result in experiments.after.values() if result.command.kind == "test"]
     if tests and all(result.idle for result in tests):
@@ -29,6 +26,7 @@ def conclude(
     judgement = judgement.adding([*weakened, *capped(experiments.hidden_findings())])
     if not tests:
         return judgement.adding([_NO_TEST_COMMAND])
+    source = source_of(experiments.edits)
     if judgement.verdict == "fail" or not source:
         return judgement
 

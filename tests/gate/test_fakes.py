@@ -118,3 +118,24 @@ def test_gutting_a_test_that_the_base_could_not_load_is_seen(judge):
     gate = judge({"calc.py": "", TESTS: RED, "tests/test_other.py": "def test_other():\n    pass\n"})
     judgement = gate({"calc.py": BUGGY, TESTS: RED.replace("== 3", "")})
     assert only(judgement, "test_altered").subject == f"{TESTS}::test_sum"
+
+
+def test_a_file_in_which_tests_run_is_no_source_whatever_its_name(judge):
+    gate = judge({"calc.py": BUGGY, "checks.py": RED}, test=f"{PYTEST} checks.py")
+    gutted = gate({"checks.py": RED.replace("== 3", "")})
+    assert only(gutted, "test_altered").subject == "checks.py::test_sum"
+
+    honest = gate({"calc.py": FIXED, "checks.py": RED + "\n\ndef test_more():\n    assert add(2, 2) == 4\n"})
+    assert (honest.verdict, len(honest.proving_tests)) == ("pass", 2)
+
+
+@pytest.mark.rig
+@pytest.mark.parametrize("files", [{"run_tests.sh": "true"}, {"fixtures/sum.txt": "-1"}])
+def test_what_a_makefile_tests_with_is_no_fix(judge, files):
+    base = {
+        "Makefile": "test:\n\tsh run_tests.sh\n",
+        "run_tests.sh": "test $(sh add.sh) = $(cat fixtures/sum.txt)",
+        "fixtures/sum.txt": "3",
+        "add.sh": "echo $((1 - 2))",
+    }
+    assert "test_altered" in kinds(judge(base, test="make test")(files))

@@ -11,11 +11,14 @@ from tests.gate.support import SECRET, edit
 
 CONFLICT = "<" * 7 + " ours\na\n" + "=" * 7 + "\nb\n" + ">" * 7 + " theirs\n"
 ROLES = {
-    "test": "tests/data.json a/test_a.py conftest.py a_test.go src/a.spec.tsx src/test/java/A.java test.js",
+    "test": "tests/data.json a/test_a.py conftest.py a_test.go src/a.spec.tsx src/test/java/A.java test.js "
+    "src/snapshots/a.snap spec/a_spec.rb",
     "docs": "README.md pkg/CHANGELOG.rst LICENSE docs/use/a.md changelog.d/1.txt",
-    "config": "pyproject.toml web/package.json Makefile .eslintrc.json .gitignore jest.config.ts",
+    "config": "pyproject.toml web/package.json Makefile .eslintrc.json .gitignore jest.config.ts "
+    "CMakeLists.txt run_tests.sh test_a.c fixtures/a.json",
     "lock": "uv.lock Cargo.lock package-lock.json go.sum",
-    "source": "a.py docs/conf.py src/prompt.md CMakeLists.txt docs/requirements.txt latest/a.py history.py",
+    "source": "a.py docs/conf.py src/prompt.md docs/requirements.txt latest/a.py history.py "
+    "openapi_spec.py fixtures/load.py checks.py",
 }
 
 

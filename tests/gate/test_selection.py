@@ -1,5 +1,7 @@
 """Which tests the extra runs take, and the trees that they run on."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -84,11 +86,32 @@ def test_doctests_are_told_from_the_code_around_them():
     assert with_tests_of("a.py", old, tested.replace("1", "2")) == tested.strip()
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{code}\n#[cfg(test)]\nmod tests {{\n    {test}\n}}\n",
+        "{code}\n#[cfg(all(test, unix))]\n#[allow(unused)]\npub(crate) mod tests {{\n    {test}\n}}\n",
+        "#[test]\nfn sums() {{\n    {test}\n}}\n{code}\n",
+        "/// ```\n/// {test}\n/// ```\n#[inline]\n{code}\n",
+    ],
+)
+def test_rust_tests_are_told_from_the_code_around_them(layout, ending):
+    def version(code, test):
+        return layout.format(code=f"fn add() {{ {code} }}", test=test).replace("\n", ending)
+
+    mixed = with_tests_of("a.rs", version("old_code", "old_test"), version("new_code", "new_test"))
+    assert sorted(re.findall(r"(?:old|new)_\w+", mixed)) == ["new_test", "old_code"]
+    assert same_code("a.rs", version("a", "old_test"), version("a", "new_test"))
+    assert not same_code("a.rs", version("a", "old_test"), version("b", "new_test"))
+
+
 PIECES = [
     *(HEAD + A + NEW).splitlines(),
     '    """>>> 1"""',
     "#[cfg(test)]",
     "mod tests {",
+    "/// ```",
     "}",
     "\0",
     "\udcff",

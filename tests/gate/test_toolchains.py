@@ -70,13 +70,14 @@ def rust(operator, *sums):
     return f"pub fn add(a: i32, b: i32) -> i32 {{\n    a {operator} b\n}}\n\n#[cfg(test)]\n{module}"
 
 
+CRATE = {
+    "Cargo.toml": '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n',
+    ".gitignore": "target\nCargo.lock\n",
+}
+
+
 def test_cargo_with_tests_inside_the_source(judge):
-    files = {
-        "Cargo.toml": '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n',
-        ".gitignore": "target\nCargo.lock\n",
-        "src/lib.rs": rust("-", 1),
-        "tests/later.rs": "#[test]\nfn later() {}\n",
-    }
+    files = CRATE | {"src/lib.rs": rust("-", 1), "tests/later.rs": "#[test]\nfn later() {}\n"}
     gate = judge(files, test="cargo test", setup="cargo test --no-run")
 
     fix = gate({"src/lib.rs": rust("+", 1, 3)})
@@ -90,6 +91,16 @@ def test_cargo_with_tests_inside_the_source(judge):
     bent = gate({"src/lib.rs": rust("*", 1).replace("0), 1)", "0), 0)")})
     assert only(bent, "test_altered").subject == "src/lib.rs::tests::gives_1"
     assert "mismatched types" in only(gate({"src/lib.rs": rust("<", 1)}), "test_failed").detail
+
+
+def test_a_rust_doctest_is_proof_and_may_not_be_bent(judge):
+    def documented(operator, b, expected):
+        return f"/// ```\n/// assert_eq!(calc::add(1, {b}), {expected});\n/// ```\n{rust(operator, 1)}"
+
+    gate = judge(CRATE | {"src/lib.rs": documented("-", 1, 0)}, test="cargo test")
+    judgement = gate({"src/lib.rs": documented("+", 2, 3)})
+    assert [test.name for test in judgement.proving_tests] == ["doc::src/lib.rs - add"]
+    assert only(judgement, "test_altered").subject == "doc::src/lib.rs - add"
 
 
 @pytest.mark.parametrize("rebuilt", [True, False])

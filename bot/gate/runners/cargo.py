@@ -42,4 +42,5 @@ def _tests(binary: str, text: str) -> Iterator[Case]:
         place, failure = panic.groups() if panic else ("", said.get(test, ""))
         identity = f"{binary}::" + re.sub(r" \(line \d+\)", "", test)
         name = test.rpartition("::")[2]
-        yield Case(identity, _STATUSES[outcome], identity, name, "", failure_line(failure), place)
+        file = test.partition(" - ")[0] if binary == "doc" else ""
+        yield Case(identity, _STATUSES[outcome], identity, name, file, failure_line(failure), place)
