@@ -35,7 +35,8 @@ def test_label_review_revision_failed_ci_and_repair(set_up):
     ]
     review, addressed, plain = github.review(number, "Nearly.", remarks, state="CHANGES_REQUESTED")
     revised = 'def add(a, b):\n    """The sum."""\n    return b + a\n'
-    job = actions.run(review, rewrite(revised, "Document add()")).ended("done")
+    answers = [call("answer", thread=thread, text="Done.") for thread in ("T1", "T2")]
+    job = actions.run(review, answers + rewrite(revised, "Document add()")).ended("done")
     assert "Put b first." in job.model.requests[0].text
     assert not actions.run(addressed).ended("ignored").artifacts
     assert actions.run(plain).skipped
