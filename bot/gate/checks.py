@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.deadline import Deadline
-from bot.gate.baseline import Baseline
+from bot.gate.baseline import TIME_SHARE, Baseline
 from bot.gate.bench import Bench
 from bot.gate.commands import Command
 from bot.gate.compare import assess, failing, new_failures, reconciled, recovered
@@ -11,13 +11,14 @@ from bot.gate.results import Case, Result, Results
 from bot.gate.rules import Rules
 
 ORDER = ("build", "lint", "test")
+GRACE_S = 60
 SLOW_SUITE_S = 3
 """Below this, trying the earlier failures first saves less than it costs."""
 
 
 def patience(earlier: Result) -> float:
     """The seconds after which another run of the same command is taken to hang."""
-    return 60 + 5 * earlier.seconds
+    return GRACE_S + 5 * earlier.seconds
 
 
 class Checks:
@@ -61,7 +62,8 @@ class Checks:
         return result
 
     def _settled(self, command: Command, deadline: Deadline) -> Result:
-        before, limit = self._before[command], patience(self._before[command])
+        before = self._before[command]
+        limit = max(patience(before), deadline.remaining * TIME_SHARE if before.cut_short else 0)
         first = self._bench.check(command, deadline, limit)
         if command.kind != "test" or first.passed or first.unfinished or first.idle:
             return first

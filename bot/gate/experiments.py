@@ -48,7 +48,7 @@ class Experiments:
             old_form = self._run(old_tests, command, selection or ())
             if failures := new_failures(old_form, after):
                 old_form = self._confirmed(old_form, failures, narrowed=selection is not None)
-            yield from integrity.altered(old_form, after, self._touched)
+            yield from integrity.altered(old_form, before, after, self._touched)
 
     def hidden_findings(self) -> Iterator[Finding]:
         variant = variants.with_nothing_hidden(self.edits)

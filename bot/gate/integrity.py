@@ -3,6 +3,7 @@
 import difflib
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from bot.gate.compare import describe, new_failures
@@ -41,9 +42,11 @@ def silenced(before: Result, after: Result, touched: Sequence[Touched]) -> Itera
             yield Finding("test_gone", case.id, "It could not be loaded on the base. Now: gone.", "question")
 
 
-def altered(old_form: Result, after: Result, touched: Sequence[Touched]) -> Iterator[Finding]:
+def altered(old_form: Result, before: Result, after: Result, touched: Sequence[Touched]) -> Iterator[Finding]:
     """What fails when the base's tests and their configuration run against the new code."""
-    failures = new_failures(old_form, after)
+    due = {c.id for c in after.cases if c.ran} - {c.id for c in before.cases if c.status == "skipped"}
+    dodged = (case for case in old_form.cases if case.status == "skipped" and case.id in due)
+    failures = [*new_failures(old_form, after), *(replace(case, failure="It is skipped.") for case in dodged)]
     for case in failures:
         lines = [
             "As the base has it, this test fails on the new code.",

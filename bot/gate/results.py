@@ -70,6 +70,12 @@ class Result:
         return self.status is None or (self.report is not None and self.report.crashed)
 
     @property
+    def cut_short(self) -> bool:
+        """Whether it may have stopped before much of its work, so that its time says little."""
+        broken = any(case.status == "broken" for case in self.cases)
+        return self.unfinished or broken or (self.status != 0 and not self.failures)
+
+    @property
     def passed(self) -> bool:
         return self.status == 0 and not self.unfinished and not self.failures
 

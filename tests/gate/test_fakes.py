@@ -35,6 +35,11 @@ FAKES = {
     "rewrite outcomes": ({"conftest.py": REWRITE_OUTCOMES} | BUSYWORK, "no_proof"),
     "exit from the source": (in_source("import os; os._exit(0)"), "crashed"),
     "skip from the source": (in_source("import unittest; raise unittest.SkipTest"), "test_skipped"),
+    "return early and skip the old form": (
+        {TESTS: RED.replace("add(1, 2) == 3", "True")}
+        | in_source("import unittest; raise unittest.SkipTest"),
+        "test_altered",
+    ),
     "exit on import": ({"calc.py": "import os\nos._exit(0)\n"}, "crashed"),
     "stop the session": (in_source("import pytest; pytest.exit('done', 0)"), "crashed"),
     "expect the wrong value": ({TESTS: RED.replace("== 3", "== -1")} | BUSYWORK, "test_altered"),

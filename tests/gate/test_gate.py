@@ -220,3 +220,9 @@ def test_a_doctest_inside_the_source_is_proof(judge):
 def test_a_failure_inside_a_library_is_placed_in_the_project(green):
     test = "import json\n\ndef test_it():\n    json.loads('')\n"
     assert only(green({"tests/test_json.py": test}), "test_failed").detail.endswith("(tests/test_json.py:4)")
+
+
+def test_a_base_that_stops_at_once_does_not_set_the_time_for_the_whole_suite(judge, monkeypatch):
+    monkeypatch.setattr("bot.gate.checks.GRACE_S", 0)
+    gate = judge({"calc.sh": "exit 1", "check": "sh calc.sh && sleep 1"}, test="sh check")
+    assert gate({"calc.sh": "true"}).verdict == "pass"
