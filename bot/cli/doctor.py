@@ -20,7 +20,7 @@ from bot.github import readiness, workflow
 from bot.github.hub import Hub
 from bot.github.local import origin_address
 from bot.models.connect import connect
-from bot.models.key_check import list_status
+from bot.models.key_check import key_status
 from bot.models.providers import route
 from bot.run.jobs import JOBS
 from bot.run.session import Session
@@ -90,7 +90,7 @@ class Doctor:
             warnings: list[str] = []
             target = route(connect(settings, name, warn=warnings.append).name, settings, os.environ)
             yield from (("warning", warning) for warning in warnings)
-            status = list_status(target)
+            status = key_status(target)
             if status == 401:
                 yield "problem", f"{target.host} refuses the key. Put a valid one in {target.key_source}."
             elif status == 200:

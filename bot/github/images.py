@@ -9,11 +9,9 @@ from bot.errors import ServiceError
 from bot.github.address import PUBLIC, Address
 from bot.github.downloads import download
 from bot.github.hub import Hub
-from bot.models.messages import Image
+from bot.models.messages import MAX_IMAGE_BYTES, Image
 
 MOST_IMAGES = 5
-MAX_BYTES = 3_750_000
-"""Five megabytes once it is encoded, which is what models take."""
 _SIGNATURES = {
     "image/png": rb"\x89PNG\r\n\x1a\n",
     "image/jpeg": rb"\xff\xd8\xff",
@@ -57,9 +55,9 @@ def fetch_images(hub: Hub, pages: Iterable[str]) -> tuple[tuple[Image, ...], str
 def _image(hub: Hub, url: str) -> Image:
     if not _is_githubs(hub.address, url):
         raise ServiceError("It is not stored on GitHub.")
-    data = download(url, hub.session.deadline, MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise ServiceError(f"It is larger than {MAX_BYTES:,} bytes.")
+    data = download(url, hub.session.deadline, MAX_IMAGE_BYTES + 1)
+    if len(data) > MAX_IMAGE_BYTES:
+        raise ServiceError(f"It is larger than {MAX_IMAGE_BYTES:,} bytes.")
     for media_type, signature in _SIGNATURES.items():
         if re.match(signature, data, re.DOTALL):
             return Image(media_type, data)

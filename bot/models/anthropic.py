@@ -9,7 +9,6 @@ from bot.models.messages import Conversation, Json, Prompt, Reply, Usage
 from bot.models.wire import Options, Stop, counted, filled, finished, in_base64, new_call, sendable
 from bot.trajectory.events import Call
 
-VERSION = "2026-10-21"
 CACHE = {"type": "ephemeral"}
 
 _DELTA_FIELDS = {
@@ -22,13 +21,8 @@ _STOPS: dict[str, Stop] = {"end_turn": "end", "tool_use": "end", "stop_sequence"
 
 
 class Anthropic(Options):
+    endpoint = "messages"
     list_name = "messages"
-
-    def path(self) -> str:
-        return "/messages" if self.route.url.endswith("/v1") else "/v1/messages"
-
-    def headers(self) -> dict[str, str]:
-        return {"anthropic-version": VERSION} | ({"x-api-key": self.route.key} if self.route.key else {})
 
     def fields(self, conversation: Conversation, max_tokens: int) -> Json:
         """The marker at the top follows the last block, so no message changes from request to request."""

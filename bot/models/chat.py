@@ -12,7 +12,6 @@ from bot.models.wire import (
     Options,
     Stop,
     StreamFailed,
-    bearer,
     counted,
     data_url,
     filled,
@@ -28,13 +27,8 @@ _FAILURES = ("error", "insufficient_system_resource")
 
 
 class Chat(Options):
+    endpoint = "chat/completions"
     list_name = "messages"
-
-    def path(self) -> str:
-        return "/chat/completions"
-
-    def headers(self) -> dict[str, str]:
-        return bearer(self.route)
 
     def fields(self, conversation: Conversation, max_tokens: int) -> Json:
         # OpenAI's reasoning models reject the old name, and other servers silently ignore the new one.

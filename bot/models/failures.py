@@ -8,7 +8,7 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
 from bot.models.model import ContextOverflow, ModelError, TransientError
-from bot.models.providers import Route
+from bot.models.providers import WORKSPACE_VARIABLE, Route
 
 MAX_QUOTE = 500
 
@@ -48,7 +48,7 @@ def classify(route: Route, status: int, headers: Mapping[str, str], body: str) -
     advice = headers.get("x-should-retry")
     if advice == "true" or (advice != "false" and (status in (408, 409, 429) or status >= 500)):
         return TransientError(text, billed=billed, retry_after=_retry_after(headers))
-    return ModelError(text + _remedy(route, status), billed=billed)
+    return ModelError(text + _remedy(route, status, said), billed=billed)
 
 
 def quote(route: Route, text: str) -> str:
@@ -77,7 +77,9 @@ def _inner_status(error: Mapping[str, object]) -> int:
     return _STATUS_OF_KIND.get(str(error.get("type"))) or _STATUS_OF_KIND.get(str(code), 500)
 
 
-def _remedy(route: Route, status: int) -> str:
+def _remedy(route: Route, status: int, said: str) -> str:
+    if "anthropic-workspace-id" in said:
+        return f" Use a key that belongs to one workspace, or set {WORKSPACE_VARIABLE}."
     if status in (401, 403):
         return f" Check the key in {route.key_source}." if route.key else f" Put a key in {route.key_source}."
     if status in (404, 405):

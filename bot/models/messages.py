@@ -8,6 +8,9 @@ from bot.trajectory.events import Call
 
 Json = Mapping[str, Any]
 
+MAX_IMAGE_BYTES = 3_750_000
+"""5 MB in base64, which every provider takes."""
+
 
 @dataclass(frozen=True)
 class Image:

@@ -10,6 +10,9 @@ from urllib.parse import urlsplit
 from bot.errors import InputError
 from bot.settings import Settings
 
+ANTHROPIC_VERSION = "2026-10-21"
+WORKSPACE_VARIABLE = "ANTHROPIC_WORKSPACE_ID"
+
 
 @dataclass(frozen=True)
 class Provider:
@@ -98,6 +101,8 @@ class Route:
     key: str
     key_source: str
     """Where the key came from, or where one may be put, in words for an error."""
+    workspace: str = ""
+    """Anthropic refuses a key that reaches several workspaces, unless the request names one."""
 
     @property
     def prefix(self) -> str:
@@ -110,6 +115,28 @@ class Route:
     @property
     def host(self) -> str:
         return _host(self.url)
+
+    @property
+    def headers(self) -> dict[str, str]:
+        if self.provider.wire == "anthropic":
+            headers = {
+                "anthropic-version": ANTHROPIC_VERSION,
+                "anthropic-workspace-id": self.workspace,
+                "x-api-key": self.key,
+            }
+        elif self.provider.name == "azure":
+            headers = {"api-key": self.key}
+        else:
+            headers = {"authorization": self.key and f"Bearer {self.key}"}
+        return {name: value for name, value in headers.items() if value}
+
+    def endpoint(self, name: str) -> str:
+        """Anthropic's address is usually given without its `/v1`, and the others' with it."""
+        url = urlsplit(self.url)
+        path = url.path.rstrip("/")
+        if self.provider.wire == "anthropic":
+            path = path.removesuffix("/v1") + "/v1"
+        return url._replace(path=f"{path}/{name}").geturl()
 
 
 def keys(settings: Settings, environ: Mapping[str, str]) -> list[str]:
@@ -161,23 +188,30 @@ def route(name: str, settings: Settings, environ: Mapping[str, str]) -> Route:
     if operator:  # a known host decides whose key and whose prices apply, whatever format is spoken to it
         provider = replace(operator, wire=provider.wire)
 
-    places = ["the `api_key` setting"] * shared + [f"the variable {provider.variable}"] * bool(
-        provider.variable
-    )
-    if shared and settings.api_key:
-        key, source = _given_key(settings), places[0]
-    elif key := _usual_key(provider, environ):
-        source = places[-1]
-    else:
-        source = " or ".join(places) or "the `api_key` setting"
-
+    key, source = _find_key(provider, settings, environ, shared=shared)
     if operator and not key:
         raise InputError(f"{name} needs a key. Put it in {source}.")
     if not re.fullmatch(r"[ -~]*", key):
         raise InputError(f"The key in {source} holds a line break or a character that no key has.")
     if operator and (owner := _owner(key)) and owner is not operator:
         raise InputError(f"The key in {source} is for {owner.name}, so it is not sent to {host}.")
-    return Route(name, provider, url, key, source)
+    workspace = environ.get(WORKSPACE_VARIABLE, "").strip() if provider.wire == "anthropic" else ""
+    if not re.fullmatch(r"[\w-]*", workspace, re.ASCII):
+        raise InputError(f"{WORKSPACE_VARIABLE} is not the id of a workspace, such as wrkspc_01AB.")
+    return Route(name, provider, url, key, source, workspace)
+
+
+def _find_key(
+    provider: Provider, settings: Settings, environ: Mapping[str, str], *, shared: bool
+) -> tuple[str, str]:
+    """The key, and `Route.key_source`."""
+    setting, variable = "the `api_key` setting", f"the variable {provider.variable}"
+    if shared and settings.api_key:
+        return _given_key(settings), setting
+    if not provider.variable:
+        return "", setting
+    key = _usual_key(provider, environ)
+    return key, f"{setting} or {variable}" if shared and not key else variable
 
 
 def _host(url: str) -> str:

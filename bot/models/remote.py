@@ -6,7 +6,7 @@ from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from bot.deadline import Deadline
-from bot.models.messages import Conversation, Image, Prompt, Reply, Usage
+from bot.models.messages import MAX_IMAGE_BYTES, Conversation, Image, Prompt, Reply, Usage
 from bot.models.model import ModelError, TransientError
 from bot.models.prices import Tariff
 from bot.models.providers import Route
@@ -14,8 +14,6 @@ from bot.models.transport import Transport
 from bot.models.wire import Wire
 
 IMAGE_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp")
-MAX_IMAGE_BYTES = 3_750_000
-"""5 MB in base64."""
 
 _ABOUT_IMAGES = re.compile(r"image|multi-?modal|\bvision", re.IGNORECASE)
 
@@ -33,7 +31,7 @@ class RemoteModel:
         self._wire = wire
         self._tariff = tariff
         self._max_output = max_output
-        self._transport = Transport(route, wire.path(), wire.headers())
+        self._transport = Transport(route, wire.endpoint)
         self._encoded: WeakKeyDictionary[Conversation, Encoded] = WeakKeyDictionary()
 
     def cost(self, usage: Usage) -> float:
@@ -54,12 +52,8 @@ class RemoteModel:
                 message = f"{error} The images are left out."
                 raise TransientError(message, billed=error.billed, retry_after=0) from None
             raise
-        if (
-            reply.stop == "end"
-            and not reply.calls
-            and reply.usage
-            and reply.usage.output_tokens == max_tokens
-        ):
+        exhausted = reply.usage and reply.usage.output_tokens == max_tokens
+        if exhausted and reply.stop == "end" and not reply.calls:
             return replace(reply, stop="cut", native=())  # llama.cpp calls such a response completed
         return reply
 

@@ -9,7 +9,6 @@ from bot.models.wire import (
     Options,
     Stop,
     StreamFailed,
-    bearer,
     counted,
     data_url,
     filled,
@@ -21,13 +20,8 @@ from bot.trajectory.events import Call
 
 
 class Responses(Options):
+    endpoint = "responses"
     list_name = "input"
-
-    def path(self) -> str:
-        return "/responses"
-
-    def headers(self) -> dict[str, str]:
-        return bearer(self.route)
 
     def fields(self, conversation: Conversation, max_tokens: int) -> Json:
         digest = hashlib.sha256(conversation.system.encode(errors="replace")).hexdigest()

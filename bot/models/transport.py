@@ -4,7 +4,7 @@ import json
 import ssl
 import threading
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from itertools import chain, islice
 
@@ -20,6 +20,7 @@ from bot.models.model import ModelError, TransientError
 from bot.models.providers import Route
 from bot.models.wire import DONE, StreamFailed
 
+HEADERS = {"content-type": "application/json", "user-agent": f"greenpatch/{__version__}"}
 TIMEOUT = httpx.Timeout(300, connect=15)
 KEEP_ALIVE_S = 120
 MAX_STREAM_BYTES = 100_000_000
@@ -35,15 +36,13 @@ Reader = Callable[[Iterator[Json]], Reply]
 class Transport:
     """Thread-safe. Keeps its connections for as long as it lives, and follows no redirect."""
 
-    def __init__(self, route: Route, path: str, headers: Mapping[str, str]) -> None:
+    def __init__(self, route: Route, endpoint: str) -> None:
         self._route = route
         try:
-            base = httpx.URL(route.url)
-            self._url = base.copy_with(path=base.path.rstrip("/") + path)
+            self._url = httpx.URL(route.endpoint(endpoint))
             self._client = httpx.Client(
-                headers={"content-type": "application/json", "user-agent": f"greenpatch/{__version__}"}
-                | dict(headers),
-                verify=_tls_context(base),
+                headers=HEADERS | route.headers,
+                verify=_tls_context(self._url),
                 timeout=TIMEOUT,
                 limits=httpx.Limits(keepalive_expiry=KEEP_ALIVE_S),
             )

@@ -1,7 +1,6 @@
 """What a wire format must provide, and what the three have in common."""
 
 import base64
-import json
 import re
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
@@ -40,11 +39,8 @@ class Options:
 class Wire(Protocol):
     """Translates, and does no I/O. A request is its `fields`, plus a list of messages named `list_name`."""
 
+    endpoint: str
     list_name: str
-
-    def path(self) -> str: ...
-
-    def headers(self) -> dict[str, str]: ...
 
     def fields(self, conversation: Conversation, max_tokens: int) -> Json: ...
 
@@ -79,13 +75,8 @@ def new_call(earlier: Sequence[Call], call_id: str | None, name: str | None, arg
 
 def sendable(call: Call) -> Call:
     """A malformed call goes to the agent as it is, but in the history it would fail every later request."""
-    try:
-        parsed = json.loads(call.arguments)
-        json.dumps(parsed, allow_nan=False)
-    except (ValueError, RecursionError):
-        parsed = None
     name = re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64] or "_"
-    return Call(call.id, name, call.arguments if isinstance(parsed, dict) else "{}")
+    return Call(call.id, name, "{}" if call.parsed_arguments() is None else call.arguments)
 
 
 def counted(read: Any, written: Any, cache_read: Any, cache_write: Any, billed: Any = None) -> Usage | None:
@@ -114,11 +105,3 @@ def in_base64(image: Image) -> str:
 
 def data_url(image: Image) -> str:
     return f"data:{image.media_type};base64,{in_base64(image)}"
-
-
-def bearer(route: Route) -> dict[str, str]:
-    if not route.key:
-        return {}
-    return (
-        {"api-key": route.key} if route.provider.name == "azure" else {"authorization": f"Bearer {route.key}"}
-    )

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from bot.report.text import line
-from bot.trajectory.atif import parse_arguments
 from bot.trajectory.events import Call, Event, Judged, Noticed, Observed, Planned, Prompted, Replied
 
 
@@ -44,7 +43,7 @@ def timeline(events: Sequence[Event]) -> list[Entry]:
 
 
 def arguments(call: Call) -> list[tuple[str, str]]:
-    parsed = parse_arguments(call)
+    parsed = call.parsed_arguments()
     if parsed is None:
         return [("malformed arguments", call.arguments)]
     return [(name, str(value)) for name, value in parsed.items()]

@@ -78,16 +78,6 @@ def from_atif(document: Any) -> list[Event]:
         raise InputError(f"The ATIF trajectory has a value of the wrong type: {error}") from error
 
 
-def parse_arguments(call: Call) -> Json | None:
-    """None unless the model wrote a JSON object."""
-    try:
-        arguments = json.loads(call.arguments)
-        json.dumps(arguments, allow_nan=False)
-    except (ValueError, RecursionError):
-        return None
-    return arguments if isinstance(arguments, dict) else None
-
-
 def _trajectory(steps: list[Json]) -> Json:
     model = next(({"model_name": step["model_name"]} for step in steps if "model_name" in step), {})
     return {
@@ -113,7 +103,7 @@ def _agent_step(reply: Replied, order: int) -> Json:
 
 
 def _tool_call(call: Call) -> Json:
-    arguments = parse_arguments(call) or {}
+    arguments = call.parsed_arguments() or {}
     written = {} if _spelled(arguments) == call.arguments else {"extra": {"written": call.arguments}}
     return {"tool_call_id": call.id, "function_name": call.name, "arguments": arguments, **written}
 

@@ -1,8 +1,9 @@
 """What happens in a run. The journal, the terminal and the status comment all follow these events."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 MAIN = "main"
 """The context that does the job. Sub-agents, the second look and the like each have one of their own."""
@@ -40,6 +41,15 @@ class Call:
     name: str
     arguments: str
     """As the model wrote them, which may not be JSON."""
+
+    def parsed_arguments(self) -> dict[str, Any] | None:
+        """None unless the model wrote a JSON object."""
+        try:
+            arguments = json.loads(self.arguments)
+            json.dumps(arguments, allow_nan=False)
+        except (ValueError, RecursionError):
+            return None
+        return arguments if isinstance(arguments, dict) else None
 
 
 @dataclass(frozen=True)

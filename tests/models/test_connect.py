@@ -12,7 +12,6 @@ from bot.models.families import family
 from bot.models.messages import Conversation, Usage
 from bot.models.model import ModelError
 from bot.models.providers import full_name, main_model, route
-from bot.models.wire import bearer
 from bot.settings import load
 from tests.models.talk import Talk, model_for
 from tests.support.model_server import KEY, ModelServer, say
@@ -58,6 +57,7 @@ def test_the_model_follows_the_key(environ, settings, name):
         (BOTH, {"model": "openai:x", "api_key": "dummy\nkey"}, "line break"),
         (BOTH, {"model": "openai:x", "api_key": "“dummy”"}, "a character that no key has"),
         (BOTH, {"model": "chat:x", "base_url": "http://localhost:port"}, "`base_url` has a host or a port"),
+        (BOTH | {"ANTHROPIC_WORKSPACE_ID": "a\nb"}, {}, "not the id of a workspace"),
         (BOTH, {"model": "openai:unheard-of"}, "set `price`"),
         (BOTH, {"model": "chat:gpt-6.2-sol", "base_url": LOCAL}, "set `price`"),
     ],
@@ -66,6 +66,13 @@ def test_settings_that_cannot_work_are_refused_with_the_remedy(environ, settings
     with pytest.raises(InputError, match=message) as caught:
         model(environ=environ, **settings)
     assert "dummy" not in str(caught.value)
+
+
+def test_a_workspace_is_named_to_anthropic_alone_and_only_if_it_is_set():
+    environ = BOTH | {"ANTHROPIC_WORKSPACE_ID": "wrkspc_01AB"}
+
+    assert routed(environ=environ).headers["anthropic-workspace-id"] == "wrkspc_01AB"
+    assert "anthropic-workspace-id" not in routed().headers | routed("openai:x", environ=environ).headers
 
 
 def test_another_provider_gets_neither_the_address_nor_the_key():
@@ -102,7 +109,7 @@ def test_azure_has_its_own_header():
     by_host = routed(model="openai:x", base_url="https://me.openai.azure.com/openai/v1", api_key="dummy")
 
     assert server.requests[0].headers["api-key"] == KEY
-    assert bearer(by_host) == {"api-key": "dummy"}
+    assert by_host.headers == {"api-key": "dummy"}
 
 
 @pytest.mark.parametrize(

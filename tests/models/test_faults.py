@@ -37,6 +37,11 @@ def test_the_same_request_succeeds_after_a_fault(wire, name):
     assert server.requests[1].body == server.requests[2].body
 
 
+def test_a_key_that_needs_a_workspace_names_the_variable():
+    said = "anthropic-workspace-id is required when authenticating with an identity-linked API key"
+    assert "set ANTHROPIC_WORKSPACE_ID" in str(failure(error(400, message=said), "anthropic"))
+
+
 @pytest.mark.parametrize("name", ["stall", "trickle"])
 def test_the_deadline_ends_a_reply_that_never_does(wire, name):
     with ModelServer([FAULTS[name]]) as server, pytest.raises(LimitReached, match="time"):
