@@ -86,8 +86,8 @@ def test_a_stop_at_a_limit_and_continue(set_up):
 
 
 def test_three_scheduled_runs(set_up):
-    github, actions = set_up(FILES | {"calc.py": "def add(a, b):\n    c = a + b\n    return c\n"})
-    actions.run(github.schedule(), rewrite(FIXED, "Inline a variable")).ended("done")
+    github, actions = set_up(FILES | {"calc.py": f"{FIXED}\n\n" * 200})
+    actions.run(github.schedule(), rewrite(FIXED, "Define add() once")).ended("done")
     (number,) = github.pulls
 
     while_open = actions.run(github.schedule()).ended("no_change")
