@@ -8,6 +8,8 @@ import threading
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote, quote_plus
 
+from bot.text import without_escapes
+
 MASK = "[redacted]"
 MIN_LENGTH = 8
 """A shorter value is a dummy such as `test` or `ollama`, and masking it would shred ordinary text."""
@@ -53,16 +55,22 @@ class Redactor:
             self._kinds = encoded | self._kinds | dict.fromkeys(map(_squeezed, plain), "a known secret")
 
     def __call__(self, text: str) -> str:
+        text = self._masked(text)
+        # `grep --color` cuts a secret in two, and every report would join it again.
+        bare = without_escapes(text)
+        return self._masked(bare) if bare != text and self.find(bare) else text
+
+    def find(self, text: str) -> list[str]:
+        """The kinds of secret in `text`, such as "a GitHub token". Never the values."""
+        return list(dict.fromkeys(kind for kind, _ in self._matches(text)))
+
+    def _masked(self, text: str) -> str:
         pieces, done = [], 0
         for start, end in sorted(match.span() for _, match in self._matches(text)):
             if start >= done:
                 pieces += [text[done:start], MASK]
             done = max(done, end)
         return "".join([*pieces, text[done:]])
-
-    def find(self, text: str) -> list[str]:
-        """The kinds of secret in `text`, such as "a GitHub token". Never the values."""
-        return list(dict.fromkeys(kind for kind, _ in self._matches(text)))
 
     def _matches(self, text: str) -> Iterator[tuple[str, re.Match[str]]]:
         # White space counts for nothing, since `base64` and `xxd` wrap their output and YAML indents keys.

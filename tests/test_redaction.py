@@ -43,6 +43,12 @@ def test_plain_encodings_are_masked(encoded):
     assert Redactor([SECRET]).find(encoded) == ["a known secret, encoded"]
 
 
+def test_a_colour_code_inside_a_secret_does_not_hide_it():
+    redactor = Redactor([SECRET])
+    assert redactor(f"a=\x1b[01;31m\x1b[K{SECRET[:5]}\x1b[m\x1b[K{SECRET[5:]};") == f"a={MASK};"
+    assert redactor("\x1b[31mred\x1b[m") == "\x1b[31mred\x1b[m"
+
+
 @given(secrets, st.binary(max_size=80), st.binary(max_size=80))
 def test_base64_is_masked_at_any_alignment_and_when_wrapped(secret, before, after):
     for encode in (base64.encodebytes, base64.urlsafe_b64encode):

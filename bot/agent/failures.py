@@ -2,11 +2,12 @@
 
 import re
 
+from bot.text import without_escapes
+
 MARKS = "✕✖✗✘×●"  # noqa: RUF001
 VERDICT_HINTS = (b"FAIL", b"ERROR", b"not ok", b"Traceback", b"panic", b"AssertionError", b"Segmentation")
 COMPLAINT_HINTS = (b"rror", b"ERR!", b"fail", b"Fail", b"atal", b"FATAL", b"PANIC", b"xception", b"ssertion")
 
-ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
 VERDICT = re.compile(
     rf"\bFAIL(?:ED|URE)?\b|^\s*(?:not ok\b|[{MARKS}])|^Traceback |^panic:|panicked at"
     r"|^ERROR:? \S+(?:::|\.py| \()| ERROR(?: +\[[ \d]*%\])?$|\bAssertionError\b|Segmentation fault"
@@ -37,5 +38,5 @@ def failure(line: str) -> re.Match[str] | None:
 
 def as_displayed(line: str) -> str:
     """Without colours, or the states that a progress bar overwrote, unless those tell of a failure."""
-    *overwritten, last = ESCAPES.sub("", line).replace("\0", "␀").rstrip("\r").split("\r")
+    *overwritten, last = without_escapes(line).replace("\0", "␀").rstrip("\r").split("\r")
     return " ".join([*filter(VERDICT.search, overwritten), last])

@@ -1,8 +1,8 @@
 """What was measured, in the words that every report uses. Backticks mark code; nothing else is markup."""
 
-from bot.errors import LimitReached
 import shlex
 
+from bot.errors import LimitReached
 from bot.gate.judgement import Check, Counts, Finding, Judgement
 from bot.report.text import backticked, count, duration, money
 from bot.run.outcome import Outcome

@@ -2,10 +2,11 @@
 
 import re
 
+from bot.text import without_escapes
+
 BREAK = "\N{ZERO WIDTH SPACE}"
 """Unseen by a reader, but it stops GitHub from acting on the word that it is put into."""
 
-_ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _ACTED_ON = re.compile(
     r"(?<![A-Za-z0-9])@(?=\w)"  # a mention, but no mail address
@@ -18,7 +19,7 @@ _ACTED_ON = re.compile(
 
 def printable(text: str) -> str:
     """Without what could steer a terminal, reorder what a reader sees, or fail to encode."""
-    text = _ESCAPE_SEQUENCE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+    text = without_escapes(text).replace("\r\n", "\n").replace("\r", "\n")
     return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text)
 
 

@@ -12,16 +12,20 @@ from bot.agent.tools.waiting import before
 from bot.agent.view import WHOLE_BYTES
 from bot.deadline import Deadline
 from bot.errors import ServiceError
+from bot.hosts import HostPattern
 
 PAGE_SECONDS = 30
 MAX_PAGE_BYTES = 5_000_000
 MAX_REDIRECTS = 5
+PORTS = {"http": 80, "https": 443}
 TEXT_TYPES = ("text/", "json", "xml", "yaml")
 HEADERS = {"Accept": "text/markdown, text/html;q=0.9, */*;q=0.5", "Accept-Encoding": "identity"}
 """Uncompressed, so that the size limit holds for what is in memory."""
 
 
 def page_tool(hosts: Sequence[str], deadline: Deadline, save: Callable[[str], str]) -> Tool:
+    _patterns(hosts)  # a wrong entry is an error now, and not at the first page
+
     def read_page(url: str) -> Output:
         """Read a documentation page as text. Allowed hosts:"""
         try:
@@ -43,14 +47,14 @@ def page_tool(hosts: Sequence[str], deadline: Deadline, save: Callable[[str], st
 
 
 def is_allowed(url: httpx.URL, hosts: Sequence[str]) -> bool:
-    """A host is `example.org`, `*.example.org` or either with a port. Without one, it is the scheme's own."""
-    address = url.netloc.decode()
-    if url.scheme not in ("http", "https") or url.userinfo:
+    if url.scheme not in PORTS or url.userinfo:
         return False
-    return any(
-        address.endswith(host[1:]) if host.startswith("*.") else address == host
-        for host in map(str.lower, hosts)
-    )
+    host, port = url.raw_host.decode(), url.port or PORTS[url.scheme]
+    return any(pattern.allows(host, port) for pattern in _patterns(hosts))
+
+
+def _patterns(hosts: Sequence[str]) -> list[HostPattern]:
+    return [HostPattern.parse(host, "doc_hosts") for host in hosts]
 
 
 async def _fetch(url: httpx.URL, hosts: Sequence[str]) -> str:

@@ -6,43 +6,22 @@ import socket
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from io import BufferedReader
 from urllib.parse import urlsplit
 
 from bot.errors import InputError
+from bot.hosts import NAME, WEB_PORTS, HostPattern
 
 LOCAL = ("localhost", "127.0.0.1")
-WEB_PORTS = (80, 443)
-NAME = r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)*"
 MAX_CONNECTIONS, MAX_REFUSED, MAX_NAME, MAX_HEAD_BYTES = 128, 50, 253, 65536
 CONNECT_S = 30
 
 
-@dataclass(frozen=True)
-class Rule:
-    pattern: str
-    ports: tuple[int, ...]
-
-    @classmethod
-    def parse(cls, entry: str) -> "Rule":
-        match = re.fullmatch(rf"((?:\*\.)?{NAME})\.?(?::([0-9]{{1,5}}))?", entry.lower())
-        if not match or not 0 < int(match[2] or 1) < 65536:
-            raise InputError(f"`{entry}` in `network` is not a host. Write HOST, *.DOMAIN or HOST:PORT.")
-        if match[1] in LOCAL and int(match[2] or 0) < 1024:
-            raise InputError(f"`{entry}` in `network` needs a port from 1024 up, such as localhost:5432.")
-        return cls(match[1], (int(match[2]),) if match[2] else WEB_PORTS)
-
-    def allows(self, host: str, port: int) -> bool:
-        return port in self.ports and fnmatchcase(host, self.pattern)
-
-
 class Network:
     def __init__(self, entries: Sequence[str]) -> None:
-        rules = [Rule.parse(entry) for entry in entries]
-        self.hosts = [rule for rule in rules if rule.pattern not in LOCAL]
-        self.services = sorted({rule.ports[0] for rule in rules if rule.pattern in LOCAL})
+        rules = [_parse(entry) for entry in entries]
+        self.hosts = [rule for rule in rules if rule.name not in LOCAL]
+        self.services = sorted({rule.ports[0] for rule in rules if rule.name in LOCAL})
         self.ports = [*self.services, 0] if rules else []
         """What a private network must listen on. The last, any free port, is the proxy's."""
         self._refused: dict[str, None] = {}
@@ -121,6 +100,13 @@ class Network:
                 except OSError as error:
                     failure = error
         raise failure
+
+
+def _parse(entry: str) -> HostPattern:
+    rule = HostPattern.parse(entry, "network")
+    if rule.name in LOCAL and min(rule.ports) < 1024:
+        raise InputError(f"`{entry}` in `network` needs a port from 1024 up, such as localhost:5432.")
+    return rule
 
 
 def _is_this_machine(address: str) -> bool:

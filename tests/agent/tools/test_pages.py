@@ -3,7 +3,7 @@ import pytest
 
 from bot.agent.tools.pages import MAX_PAGE_BYTES, is_allowed, page_tool
 from bot.deadline import Deadline
-from bot.errors import LimitReached
+from bot.errors import InputError, LimitReached
 from tests.support.site import site
 
 HTML = """<html><head><title>T</title><script>track()</script></head><body><nav><a href="/">Home</a></nav>
@@ -85,3 +85,8 @@ def test_a_silent_host_does_not_outlast_the_deadline(host):
 )
 def test_hosts_match_exactly(url, allowed):
     assert is_allowed(httpx.URL(url), ["Docs.Example.org", "*.example.net"]) is allowed
+
+
+def test_an_address_in_place_of_a_host_is_refused():
+    with pytest.raises(InputError, match="in `doc_hosts` is not a host"):
+        page_tool(["https://docs.example.org"], Deadline(), str)

@@ -6,7 +6,8 @@ from contextlib import closing
 import pytest
 
 from bot.errors import InputError
-from bot.workspace.sandbox.network import Network, Rule
+from bot.hosts import HostPattern
+from bot.workspace.sandbox.network import Network
 from tests.support.sandboxes import CONFINING, web_server
 
 REMOTE = "127.0.0.2"
@@ -126,7 +127,7 @@ def test_a_malformed_request_is_answered_and_never_reported(request_):
     ],
 )
 def test_a_rule_allows_only_what_it_names(entry, host, port, allowed):
-    assert Rule.parse(entry).allows(host, port) is allowed
+    assert HostPattern.parse(entry, "network").allows(host, port) is allowed
 
 
 @pytest.mark.parametrize("entry", ["*", "https://example.test", "a.test:0", "a.test:70000", "localhost"])
