@@ -1,6 +1,7 @@
 """Which new files stay out of a tree: caches, and what the copy's `.gitignore` files name."""
 
 import fnmatch
+import os
 import re
 from collections.abc import Collection
 from contextlib import suppress
@@ -11,13 +12,12 @@ from bot.workspace.repository import Repository
 
 CACHES = (
     "__pycache__/",
-    "*.py[co]",
     ".pytest_cache/",
     ".mypy_cache/",
     ".ruff_cache/",
     ".hypothesis/",
     ".coverage",
-    ".coverage.*",
+    ".coverage.*.*",
     ".eslintcache",
     ".nyc_output/",
     "*.tsbuildinfo",
@@ -25,11 +25,15 @@ CACHES = (
     ".greenpatch-*.partial",
 )
 """Never part of a change, not worth a word, and safe to delete."""
-DEFAULT_IGNORES = ("node_modules/", ".venv/", ".tox/", ".nox/", "*.egg-info/", "/target/")
-"""Ignored even without a `.gitignore`, which can overrule them."""
+DEFAULT_IGNORES = (
+    *("node_modules/", ".venv/", ".tox/", ".nox/", "*.egg-info/", "/target/"),
+    *("*.py[co]", ".coverage.*"),
+)
+"""Ignored even without a `.gitignore`, which can overrule them. A folder with tracked files is exempt."""
 MAX_RULES_BYTES = 10_000_000
 
 _CACHE = re.compile("|".join(map(fnmatch.translate, CACHES)))
+_WILDCARD = re.compile(r"[*?[\\]")
 
 
 def _name(path: str) -> str:
@@ -46,13 +50,18 @@ def is_git_directory(path: str) -> bool:
 
 
 def ignored(repository: Repository, files: Folder, paths: Collection[str]) -> set[str]:
-    """Git decides, but in a mock-up of the copy: in the real one a pipe could hang it, a link fool it."""
+    """Which of these paths git ignores. The folders that they are in are tracked, or not ignored.
+
+    Git decides, but in a mock-up of the copy: in the real one a pipe could hang it, a link fool it.
+    """
     if not paths:
         return set()
+    folders = {folder for path in paths for folder in folders_of(path)}
+    exemptions = ["!/" + _WILDCARD.sub(r"\\\g<0>", folder) for folder in folders if "\n" not in folder]
     with repository.trees.scratch() as scratch:
-        (scratch / "defaults").write_text("\n".join(DEFAULT_IGNORES))
+        (scratch / "defaults").write_bytes(os.fsencode("\n".join([*DEFAULT_IGNORES, *exemptions])))
         mock = Folder(scratch, forceful=True).inside("mock")
-        for folder in {"", *(folder for path in paths for folder in folders_of(path))}:
+        for folder in {"", *folders}:
             mock.make_folder(folder)
             rules = f"{folder}.gitignore"
             with suppress(OSError):

@@ -69,6 +69,22 @@ def test_new_ignored_files_are_named(make_bench):
     assert bench.agent.snapshot().ignored == ("a.log", "data/x", "node_modules/", "out/", "sub/secret")
 
 
+def test_a_tracked_folder_with_the_name_of_build_output_takes_new_files(make_bench):
+    bench = make_bench({"target/arm.c": "", "tests/[x]/node_modules/a/index.js": ""})
+
+    bench.sh("mkdir target/x86 target/.venv; touch target/{new.c,x86/cpu.c}")
+    bench.agent.write("tests/[x]/node_modules/a/new.js", b"")
+
+    assert set(bench.changed()) == {"target/new.c", "target/x86/cpu.c", "tests/[x]/node_modules/a/new.js"}
+    assert bench.agent.snapshot().ignored == ("target/.venv/",)
+
+
+def test_a_file_that_only_looks_like_a_cache_is_named(bench):
+    bench.sh("touch .coverage.yml tests/fixture.pyc .coverage.host.12.Xa")
+
+    assert bench.agent.snapshot().ignored == (".coverage.yml", "tests/fixture.pyc")
+
+
 def test_a_file_too_large_to_publish_stays_behind_and_the_rest_is_saved(bench):
     bench.sh("truncate -s 101M dump; touch small")
 
