@@ -12,10 +12,9 @@ from typing import BinaryIO
 from bot.errors import SandboxError
 from bot.workspace.folder import Folder, require_file
 from bot.workspace.sandbox.base import HOME, REPO, Access, Sandbox
+from bot.workspace.sandbox.toolchains import MAX_LINKS
 from bot.workspace.worktree import drop_bytecode
 
-MAX_LINKS = 40
-"""As in Linux."""
 _HOST = Folder(Path("/"))
 
 

@@ -11,7 +11,8 @@ SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/s
 ETC = (
     *("alternatives", "ld.so.*", "hosts", "nsswitch.conf", "services", "protocols", "localtime", "timezone"),
     *("os-release", "debian_version", "mime.types", "fonts", "java*", "maven", "python3*", "php", "R"),
-    *("ssl/certs", "ssl/openssl.cnf", "pki/ca-trust", "pki/tls/certs", "ca-certificates", "crypto-policies"),
+    *("ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates", "crypto-policies"),
+    *("pki/ca-trust", "pki/tls/certs", "pki/tls/cert.pem"),
 )
 INSTALLATION_MARKERS = (
     *("pyvenv.cfg", "conda-meta", "lib/node_modules", "lib/python3*", "pkg/tool", "lib/jvm.cfg"),
@@ -27,6 +28,7 @@ ROOT_VARIABLES = ("PYENV_ROOT", "RUSTUP_HOME", "GOROOT", "JAVA_HOME", "DOTNET_RO
 PERSONAL = (".local", ".local/share", ".cargo", ".config", ".cache")
 """Folders of the home directory that hold credentials beside programs."""
 MAX_LINKS = 40
+"""As in Linux."""
 
 
 def private_folders(environ: Mapping[str, str], others: Iterable[Path]) -> list[Path]:
@@ -124,7 +126,7 @@ def _linked_from(folder: Path) -> Iterator[Path]:
     usual = ("/usr/", "/bin/", "/sbin/", "/lib/", "/etc/", f"{folder}/")
     for link in [entry.path for entry in os.scandir(folder) if entry.is_symlink()]:
         for hop in _hops(link):
-            if not hop.startswith(usual) and Path(hop).is_file() and os.access(hop, os.X_OK):
+            if not hop.startswith(usual) and os.access(hop, os.X_OK) and Path(hop).is_file():
                 yield Path(hop)
 
 

@@ -82,6 +82,15 @@ def test_what_set_up_installs_in_the_home_comes_first(box):
     assert box.output("command -v python") == f"{box.sandbox.root}/home/.venv/bin/python"
 
 
+def test_a_link_on_the_path_may_lead_where_the_user_cannot_look(tmp_path):
+    """As `/usr/local/bin/uv` does, where root installed it in root's home."""
+    (tmp_path / "closed").mkdir(mode=0)
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/uv").symlink_to(tmp_path / "closed/uv")
+    shown = toolchains.readable({"PATH": str(tmp_path / "bin")}, [])
+    assert [path for path in shown if path.is_relative_to(tmp_path)] == [tmp_path / "bin"]
+
+
 def test_a_checkout_inside_a_system_folder_is_left_out(tmp_path, monkeypatch):
     for name in ("usr/lib/a", "usr/src/app/.env", "usr/src/linux/a"):
         write(tmp_path / name)
