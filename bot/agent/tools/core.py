@@ -22,6 +22,8 @@ from bot.workspace.workspace import Copy
 
 DEFAULT_TIMEOUT_S = 300
 MAX_EDIT_BYTES = 10_000_000
+NO_BYTECODE = {"PYTHONDONTWRITEBYTECODE": "1"}
+"""Python trusts bytecode by its source's size and second of change, and a quick `sed` keeps both."""
 
 
 def core_tools(
@@ -82,7 +84,8 @@ class _Tools:
         ends, and saved. `timeout` is in seconds (default 300). Background processes end with the command."""
         if "\0" in command:
             return Output("A command cannot hold a NUL character.", is_error=True)
-        ran = self._copy.run(command, self._deadline.within(timeout), read_only=self._read_only)
+        limit = self._deadline.within(timeout)
+        ran = self._copy.run(command, limit, env=NO_BYTECODE, read_only=self._read_only)
         self._deadline.check()
         view = shell.file_view(command) if ran.status == 0 else None
         # `read` gives no line numbers, so it stands in for `cat -n` only with an outline.

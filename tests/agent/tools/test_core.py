@@ -159,3 +159,9 @@ def test_only_the_change_that_breaks_a_file_says_so(use, place, path, sound, bro
     assert use("write", path=path, content=sound) == f"Wrote {path}."
     assert "syntax error" in use("edit", path=path, old_text=sound, new_text=broken)
     assert use("write", path=path, content=broken + "\n") == f"Wrote {path}."
+
+
+def test_a_command_never_runs_the_bytecode_of_what_it_has_just_replaced(use):
+    change = "echo 'print({})' > quick.py; touch -d 2020-01-01 quick.py; python -Sc 'import quick'"
+
+    assert use("bash", command=f"{change.format(1)}; {change.format(2)}").split() == ["1", "2"]
