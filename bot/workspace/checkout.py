@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from bot.errors import GitError, InputError
 from bot.workspace.git import Git, split
@@ -70,11 +70,7 @@ class Checkout:
 
     @property
     def origin_url(self) -> str | None:
-        """Without the login that some people keep in it."""
-        url = self._git.line("config", "remote.origin.url", accept=(0, 1))
-        if (parts := urlsplit(url)).scheme in ("http", "https"):
-            return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
-        return url or None
+        return without_login(self._git.line("config", "remote.origin.url", accept=(0, 1))) or None
 
     @property
     def identity(self) -> Identity | None:
@@ -100,3 +96,8 @@ class Checkout:
     @property
     def _git(self) -> Git:
         return _UsersGit(self.root)
+
+
+def without_login(url: str) -> str:
+    """Some people keep a token in a remote's address."""
+    return re.sub(r"(?i)^(https?://)[^/]*@", r"\1", url)

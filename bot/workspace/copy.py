@@ -68,11 +68,11 @@ class Replica:
     def snapshot(self, place: Path) -> Snapshot:
         return self._work_tree.snapshot(_part(place, REPO))
 
-    def switch(self, place: Path, tree: str, head: str | None) -> None:
+    def switch(self, place: Path, tree: str, head: str | None, *, untouched: bool = False) -> None:
         repository, files = self._original.repository, _part(place, REPO)
         tree = repository.tree_of(tree)
         self._head = repository.resolve(head) if head else self._head
-        self._work_tree.switch(files, tree)
+        self._work_tree.switch(files, tree, untouched=untouched)
         self._original.history.show(files, self._head, tree, self._work_tree.overlay)
         let_clock_tick(place.parent)
 
@@ -131,11 +131,13 @@ class Copy:
             with self._held() as (replica, place):
                 return replica.snapshot(place)
 
-    def reset(self) -> None:
-        """Go back to what set-up built, so that no earlier command has left anything: not even a log."""
+    def reset(self, tree: str | None = None) -> None:
+        """Go back to what set-up built, with `tree` laid over it. No command has left even a log."""
         with self._lock, self._held() as (replica, place):
             replica.reset(place)
             self._logs.clear(replica.side)
+            if tree:
+                replica.switch(place, tree, None, untouched=True)
 
     def open(self, path: str | os.PathLike[str]) -> BinaryIO:
         """Open a regular file that commands can read, by the path that they would use."""

@@ -20,6 +20,7 @@ _SEALED = {
     "GIT_CONFIG_NOSYSTEM": "1",
     "GIT_ATTR_NOSYSTEM": "1",
     "GIT_TERMINAL_PROMPT": "0",
+    "GIT_DEFAULT_REF_FORMAT": "files",  # the harness writes `HEAD` and `packed-refs` itself
     "LC_ALL": "C.UTF-8",
     "LANGUAGE": "C",
 }

@@ -1,6 +1,7 @@
 """A copy's throwaway `.git`. The harness writes it, for the agent and for build tools, and never reads it."""
 
 import io
+import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -48,15 +49,17 @@ class History:
         shutil.copy2(self._index, own / "index")
         query = ["--format=%(objectname) %(refname)", f"--merged={self._commit}", "refs/tags"]
         tags = git("for-each-ref", *query, deadline=deadline)
-        with self._pack(
-            [self._commit, *(row.split()[0].decode() for row in tags.splitlines())], deadline
-        ) as pack:
+        tagged = [row.split()[0].decode() for row in tags.splitlines()]
+        with self._pack([self._commit, *tagged], deadline) as pack:
             for file in pack:
                 shutil.move(file, own / "objects/pack")
         for name in ("shallow", "info/attributes"):
             if (git.directory / name).exists():
                 shutil.copy(git.directory / name, own / name)
         (own / "config").write_text((git.directory / "config").read_text() + _CONFIG)
+        # A submodule's address may be relative to the repository's.
+        if os.path.lexists(folder / ".gitmodules") and (origin := self._repository.origin_url):
+            git("config", "--file", own / "config", "--", "remote.origin.url", origin)
         (own / "info/exclude").write_text("".join(f"{line}\n" for line in (*CACHES, *DEFAULT_IGNORES)))
         (own / "packed-refs").write_bytes(tags)
         (own / "refs/heads/work").write_text(f"{self._commit}\n")

@@ -17,13 +17,14 @@ from typing import Literal
 
 from bot.deadline import Deadline
 from bot.errors import GitError
-from bot.workspace.checkout import Checkout, Identity
+from bot.workspace.checkout import Checkout, Identity, without_login
 from bot.workspace.git import Git, split
 from bot.workspace.remote import Remote, Token
 from bot.workspace.trees import FILE, SUBMODULE, Entry, Trees, initialise
 
 BOT = Identity("Greenpatch", "greenpatch@users.noreply.github.com")
 MAX_GREP_LINE = 500
+_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _PARTIAL = "\nThe checkout is a partial clone. `git fetch --refetch --no-filter` brings what it lacks."
 
 
@@ -47,7 +48,8 @@ class Repository:
         """The user's own folder, if that is the remote."""
         self.git = Git(remote.directory, advice=_PARTIAL if (remote.directory / "partial").exists() else "")
         self.trees = Trees(self.git)
-        self.files = lru_cache(maxsize=4)(self._files)
+        self._files = lru_cache(maxsize=4)(self._list)
+        self._peeled: dict[tuple[str, str], str] = {}
 
     @classmethod
     def clone(
@@ -64,13 +66,20 @@ class Repository:
             (remote.directory / "HEAD").write_text("ref: refs/default\n")
         return cls(remote)
 
+    @property
+    def origin_url(self) -> str | None:
+        """Where the repository is published."""
+        if self.checkout:
+            return Checkout(self.checkout).origin_url
+        return without_login(str(self._remote.source))
+
     def with_remote(self, source: str | Path, token: Token | None = None) -> Repository:
         """The same objects, but fetching from and pushing to another place."""
         return Repository(Remote(self.git.directory, _located(source), token))
 
     def fetch(self, ref_or_commit: str, deadline: Deadline) -> str:
         """Return the commit that it names on the remote. A short name is a branch's."""
-        is_id = re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", ref_or_commit)
+        is_id = _ID.fullmatch(ref_or_commit)
         wanted = ref_or_commit if is_id or ref_or_commit == "HEAD" else self._full_name(ref_or_commit)
         kept = f"refs/fetched/{uuid.uuid4().hex}"
         self._remote.fetch(f"{wanted}:{kept}", deadline=deadline)
@@ -105,8 +114,11 @@ class Repository:
         options = ["-z", "--no-merges", "--no-renames", "--name-only", "--format="]
         return Counter(split(self.git("log", *options, f"-{count}", commit, "--")))
 
-    def _files(self, tree: str) -> Mapping[str, int]:
+    def files(self, tree: str) -> Mapping[str, int]:
         """Each file's size, by path. Links count as files, and submodules do not."""
+        return self._files(self.tree_of(tree))
+
+    def _list(self, tree: str) -> Mapping[str, int]:
         rows = (record.split("\t", 1) for record in split(self.git("ls-tree", "-rlz", tree)))
         return {path: int(size) for about, path in rows if (size := about.rpartition(" ")[2]).isdigit()}
 
@@ -211,10 +223,15 @@ class Repository:
         return git.line("commit-tree", *links, f"{tree}^{{tree}}", stdin=text.encode(errors="replace"))
 
     def _peel(self, revision: str, kind: str) -> str:
+        """A name can move, but what an id leads to never changes."""
         query = ["rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{{kind}}}"]
-        if found := self.git.line(*query, accept=(0, 1, 128)):
-            return found
-        raise GitError(f"`{revision}` is not a {kind} in this repository.")
+        found = self._peeled.get((revision, kind)) or self.git.line(*query, accept=(0, 1, 128))
+        if not found:
+            raise GitError(f"`{revision}` is not a {kind} in this repository.")
+        self._peeled[found, kind] = found
+        if _ID.fullmatch(revision):
+            self._peeled[revision, kind] = found
+        return found
 
     def _full_name(self, ref: str) -> str:
         full = ref if ref.startswith("refs/") else f"refs/heads/{ref}"

@@ -91,7 +91,7 @@ class Workspace:
             built.result()
             replica = Replica(original, side, self._background)
             if shown != original.tree or head not in (None, original.commit):
-                replica.switch(side, shown, head)
+                replica.switch(side, shown, head, untouched=True)
             return replica
 
         return self._threads.submit(make), shown
@@ -108,7 +108,8 @@ class Workspace:
         if python.needs_environment(commands, self._repository.trees.entries(original.tree)):
             steps.insert(0, ("python3 -m venv ~/.venv", python.environment_command()))
         for label, command in steps:
-            with self._logs.new("setup").open("a+b") as log:
+            # Not among the logs that copies see: set-up may print a registry's token.
+            with tempfile.TemporaryFile("a+b", dir=self._folder) as log:
                 status = self.sandbox.run(original.side, command, log, deadline, setup=True)
                 if status is None:
                     raise LimitReached("time")

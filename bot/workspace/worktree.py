@@ -71,10 +71,13 @@ class WorkTree:
         tree = self._trees.edit(self._tree, edits) if edits else self._tree
         return Snapshot(tree, tuple(sorted({*survey.left_behind, *huge})))
 
-    def switch(self, files: Folder, tree: str) -> None:
-        """Rewrite only what differs, and always with a new time, so that build tools notice."""
+    def switch(self, files: Folder, tree: str, *, untouched: bool = False) -> None:
+        """Rewrite only what differs, and always with a new time, so that build tools notice.
+
+        Files that are known to be `untouched` need no survey.
+        """
         overlay = {path: new for path, (_, new) in self._trees.difference(self._base, tree).items()}
-        survey = self._survey(files)
+        survey = _Survey() if untouched else self._survey(files)
         paths = {*survey.touched, *survey.new}
         paths |= {
             p for p in {*overlay, *self.overlay} if self._entry(p, overlay) != self._entry(p, self.overlay)
@@ -107,7 +110,8 @@ class WorkTree:
         submodules = tuple(f"{path}/" for path, entry in tracked.items() if entry.mode == SUBMODULE)
         folders = self._base_folders | _folders(self.overlay) | set(submodules)
         found = {path: stamp(about) for path, about in files.walk("", folders.__contains__)}
-        survey = _Survey(touched=[path for path in tracked if found.get(path) != self._expected(path)])
+        expected = self._fresh | self._laid
+        survey = _Survey(touched=[path for path in tracked if found.get(path) != expected.get(path)])
         strangers = {
             path: mark for path, mark in found.items() if path not in tracked and path not in folders
         }

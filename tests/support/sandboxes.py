@@ -65,9 +65,13 @@ class Greeter(socketserver.StreamRequestHandler):
         self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\nhello")
 
 
-@contextmanager
 def web_server(host="127.0.0.1"):
-    with socketserver.TCPServer((host, 0), Greeter) as server:
+    return serving(Greeter, host)
+
+
+@contextmanager
+def serving(handler, host="127.0.0.1"):
+    with socketserver.TCPServer((host, 0), handler) as server:
         server.heard, server.port = [], server.server_address[1]
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:

@@ -83,6 +83,16 @@ class TestInEverySandbox:
             assert bench.sh(state, "gate") == fresh
             assert bench.changed("gate") == {}
 
+    def test_a_reset_to_a_tree_shows_that_tree_alone(self, make_bench, sandbox):
+        bench = make_bench(sandbox=sandbox)
+        tree = bench.tree({"calc.py": FIXED, "new/file": "1"})
+        bench.sh("echo 2 > litter; rm -r tests", "gate")
+
+        bench.gate.reset(tree)
+
+        assert bench.gate.snapshot().tree == tree
+        assert bench.sh("git diff --cached --name-only", "gate").split() == ["calc.py", "new/file"]
+
     def test_the_gates_logs_can_be_read_from_the_agents_copy(self, make_bench, sandbox):
         bench = make_bench(sandbox=sandbox)
 

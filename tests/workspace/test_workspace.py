@@ -1,6 +1,8 @@
 """Set-up, the copies' own git directories, and cleaning up."""
 
 import os
+import socketserver
+import subprocess
 import venv
 import zipfile
 
@@ -8,12 +10,13 @@ import pytest
 
 from bot.deadline import Deadline
 from bot.errors import GitError, LimitReached, SetupError
+from bot.gate.discovery import FETCH_SUBMODULES
 from bot.settings import Settings
 from bot.workspace.python import needs_environment
 from bot.workspace.repository import Repository
 from bot.workspace.workspace import Workspace
-from tests.support.projects import CALC, FIXED, commit, git
-from tests.support.sandboxes import until
+from tests.support.projects import CALC, FIXED, commit, git, make_project
+from tests.support.sandboxes import serving, until
 
 
 def test_git_makes_sense_in_a_copy(make_bench, project):
@@ -75,6 +78,34 @@ def test_the_users_private_files_reach_no_copy(make_bench, project):
         bench.sh("grep -r planted . ~ || git cat-file --batch-all-objects --batch | grep -c planted || :")
         == "0"
     )
+
+
+def test_what_set_up_prints_reaches_no_copy(make_bench, monkeypatch):
+    monkeypatch.setenv("PIP_INDEX_URL", "https://me:planted@example.com")
+    bench = make_bench(setup=["printenv PIP_INDEX_URL"])
+
+    assert bench.sh("grep -rl planted ../*/ || echo none") == "none"
+
+
+class GitDaemon(socketserver.BaseRequestHandler):
+    def handle(self):
+        command = ["git", "daemon", "--inetd", "--export-all", "--log-destination=none"]
+        subprocess.run(command, stdin=self.request, stdout=self.request)
+
+
+def test_set_up_can_fetch_a_submodule_whose_address_is_relative(make_bench, project, tmp_path):
+    tip = git(make_project(tmp_path / "library", {"library.c": "code"}), "rev-parse", "HEAD")
+    (project / "vendor").mkdir()
+    git(project, "update-index", "--add", "--cacheinfo", f"160000,{tip},vendor")
+    commit(project, {".gitmodules": '[submodule "vendor"]\npath = vendor\nurl = ../library\n'})
+    with serving(GitDaemon) as server:
+        git(project, "remote", "add", "origin", f"git://127.0.0.1:{server.port}{project}")
+        bench = make_bench(project=project, setup=[FETCH_SUBMODULES])
+
+    bench.gate.reset(bench.tree({"calc.py": FIXED}))
+
+    assert bench.sh("cat vendor/library.c", "gate") == "code"
+    assert bench.changed("gate") == {"calc.py": "modified"}
 
 
 def test_a_failed_set_up_names_the_command_and_shows_the_end_of_its_log(make_bench):

@@ -1,6 +1,6 @@
 """Finds the set-up, build, test and lint commands in a commit's own files. It runs nothing."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Protocol
 
 from bot.gate.commands import Command, Kind
@@ -10,6 +10,11 @@ from bot.gate.discovery.shell import words_in
 from bot.settings import Settings
 
 CHECK_KINDS: tuple[Kind, ...] = ("build", "test", "lint")
+FETCH_SUBMODULES = (
+    "git -c url.https://github.com/.insteadOf=git@github.com: "
+    "submodule update --init --recursive --depth 1 || true"
+)
+"""Set-up has no key or token, so a private one fails. The checks may not need it."""
 
 
 class Ecosystem(Protocol):
@@ -31,10 +36,10 @@ def find_commands(
     project = Project(files, read)
     found = _checks(project)
     checks = [command for kind in CHECK_KINDS for command in _chosen(kind, settings, found)]
-    return (*_chosen("setup", settings, list(_setup(project, checks))), *checks)
+    return (*_chosen("setup", settings, _setup(project, checks)), *checks)
 
 
-def _chosen(kind: Kind, settings: Settings, found: Sequence[Command]) -> list[Command]:
+def _chosen(kind: Kind, settings: Settings, found: Iterable[Command]) -> list[Command]:
     lines: tuple[str, ...] | None = getattr(settings, kind)
     if lines is None:
         return [command for command in found if command.kind == kind]
@@ -53,6 +58,8 @@ def _setup(project: Project, checks: Sequence[Command]) -> Iterator[Command]:
     named = make.programs(project, checks)
     tested_with = make.programs(project, [check for check in checks if check.kind == "test"])
     opaque = not any(ecosystem.PROGRAMS & tested_with for ecosystem in ECOSYSTEMS)
+    if project.has(".gitmodules"):
+        yield Command("setup", FETCH_SUBMODULES, ".gitmodules")
     for ecosystem in ECOSYSTEMS:
         if opaque or ecosystem.PROGRAMS & named:
             yield from ecosystem.setup(project, checks)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.gate.commands import Command
-from bot.gate.discovery import find_commands
+from bot.gate.discovery import FETCH_SUBMODULES, find_commands
 from bot.settings import Settings
 
 MIXED = {
@@ -45,6 +45,10 @@ def test_set_up_covers_only_what_the_checks_need(find):
     assert find(MIXED, test="npx jest", lint="none").setup == ["npm install --no-package-lock"]
     assert "npm" not in str(find(MIXED, test="pytest").setup)
     assert len(find(MIXED, test="./everything.sh", lint="none").setup) == 4
+
+
+def test_submodules_are_fetched_first(find):
+    assert find({"go.mod": "", ".gitmodules": ""}).setup[:2] == [FETCH_SUBMODULES, "go mod download"]
 
 
 def test_go(find, ci):
