@@ -9,6 +9,7 @@ from bot.agent.digest import digest
 from bot.agent.prompts import prompt, sections
 from bot.models.messages import Conversation, Prompt, Reply, ToolSpec, Usage
 from bot.models.model import ContextOverflow, Model
+from bot.trajectory.codec import map_text
 from bot.trajectory.events import Emit, Event, Noticed, Prompted, Replied
 
 LONGEST_REPLY = 32_000
@@ -30,6 +31,7 @@ class Crew:
     """By the context's name."""
     budget: Budget
     emit: Emit
+    redact: Callable[[str], str]
 
 
 class Context:
@@ -70,7 +72,11 @@ class Context:
 
     def handoff(self, limit: int = HANDOFF_DIGEST) -> str:
         """What another context needs to carry on from here."""
-        return sections(self._summary, digest(self._events, limit))
+        return sections(self._summary, self._digest(self._events, limit))
+
+    def _digest(self, events: Sequence[Event], limit: int) -> str:
+        """It reaches the record, and a secret that it had cut in two would no longer be recognised."""
+        return digest([map_text(event, self.crew.redact) for event in events], limit)
 
     @property
     def _longest_reply(self) -> int:
@@ -109,7 +115,7 @@ class Context:
         scribe = Context(self.crew, f"{self.name}/summary", prompt("summarise"))
         summary = scribe.ask(Prompt(sections(self._opening.text, f"<steps>\n{self.handoff(room)}\n</steps>")))
         self._summary = summary.text or self.handoff(room // 4)
-        latest = digest(self._events[-2:], room // 2)
+        latest = self._digest(self._events[-2:], room // 2)
         self._begin(self._conversation.system, self._conversation.tools)
         resumed = prompt("resume", summary=self._summary, latest=latest)
         return Prompt(sections(self._opening.text, resumed, self._recap()), images=self._opening.images)

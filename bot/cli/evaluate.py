@@ -48,8 +48,8 @@ def _run(task: Task, scores: Scores, args: Namespace) -> None:
     scores.add(score)
     ending = score.message if score.outcome == "error" else score.outcome
     log(f"{task.instance_id} is {'' if score.resolved else 'not '}resolved: {ending}")
-    if session.signal:
-        raise Interrupted(f"Stopped by {session.signal}. Run the same command to go on.")
+    if session.interruption:
+        raise Interrupted(f"{session.interruption} Run the same command to go on.")
 
 
 def _shard(tasks: list[Task], shard: str) -> list[Task]:

@@ -26,8 +26,8 @@ class Local:
     @classmethod
     def open(cls, session: Session, folder: Path, revision: str | None = None) -> "Local":
         checkout = Checkout.find(folder)
-        head = checkout.resolve(revision) if revision else checkout.head
         repository = Repository.clone(checkout.root, session.scratch / "repository", session.deadline)
+        head = checkout.resolve(revision) if revision else repository.resolve("HEAD")
         if not revision and checkout.dirty:
             session.events(Noticed("Working from HEAD: your uncommitted changes are not part of this run."))
         return cls(session, checkout, repository, head)

@@ -8,7 +8,8 @@ import sys
 from typing import NoReturn
 
 from bot import __version__
-from bot.errors import InputError
+from bot.cli import signals
+from bot.errors import InputError, Interrupted
 
 COMMANDS = {
     "action": "Handle the GitHub event of this job.",
@@ -42,11 +43,16 @@ def main() -> NoReturn:
             stream.reconfigure(errors="replace")
     arguments = sys.argv[1:]
     try:
-        sys.exit(_dispatch(arguments))
-    except (Exception, KeyboardInterrupt) as error:
+        try:
+            signals.on_signal(signals.stop)
+            sys.exit(_dispatch(arguments))
+        finally:
+            signals.ignore_signals()
+    except (Exception, Interrupted) as error:
         from bot.cli.output import print_failure
 
-        sys.exit(print_failure(error, as_json="--json" in arguments))
+        cause = error if isinstance(error, Interrupted) else next(iter(signals.received), error)
+        sys.exit(print_failure(cause, as_json="--json" in arguments))
     finally:
         gc.freeze()  # or the exit would search them all once more
 

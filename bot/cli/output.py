@@ -1,5 +1,6 @@
 """What a command leaves on stdout, and its exit status."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -38,5 +39,6 @@ def print_failure(error: BaseException, *, as_json: bool) -> int:
     outcome = Outcome("error", explain(error))
     log(f"Error: {outcome.message}")
     if as_json:
-        print_outcome(outcome)
+        with suppress(OSError):  # a closed stdout may be the very error
+            print_outcome(outcome)
     return EXIT_STATUS["error"]

@@ -65,4 +65,9 @@ def json_lines() -> Emit:
         JSONRenderer(lambda entry, **_: json_text(entry)),
     ]
     logger = structlog.wrap_logger(structlog.WriteLogger(sys.stderr), processors=processors)
-    return lambda event: logger.info(type(event).__name__.lower(), **asdict(event))
+
+    def emit(event: Event) -> None:
+        with contextlib.suppress(OSError):  # as in `log`
+            logger.info(type(event).__name__.lower(), **asdict(event))
+
+    return emit

@@ -27,5 +27,13 @@ class Address:
         return urlsplit(self.server).hostname or ""
 
     @property
+    def owner(self) -> str:
+        return self.repository.partition("/")[0]
+
+    @property
+    def name(self) -> str:
+        return self.repository.partition("/")[2]
+
+    @property
     def url(self) -> str:
         return f"{self.server}/{self.repository}"

@@ -33,7 +33,11 @@ ATTEMPTS = 4
 FIRST_PAUSE_S = 0.5
 TIMEOUT_S = 15
 """GitHub gives up on a request after ten."""
+LEAST_PATIENCE_S = 5
+"""Two tries that are shorter than this would both be cut off on their way."""
 MOST_PAGES = 30
+_TOO_FAST = re.compile(r'rate limit|too quickly|"abuse"', re.IGNORECASE)
+"""Replies to review threads meet a limit of their own, which GitHub reports as a failed validation."""
 _NEXT = re.compile(r'<([^>]+)>;\s*rel="next"')
 
 
@@ -168,7 +172,7 @@ class Api:
         except (ValueError, AttributeError, TypeError):
             said = "no reason was given"
         message = f"GitHub answered {status} to {request}: {said.rstrip('.')}."
-        if status == 429 or (status == 403 and ("retry-after" in headers or "rate limit" in said.lower())):
+        if status == 429 or (status in (403, 422) and ("retry-after" in headers or _TOO_FAST.search(said))):
             seconds = _rate_limit_wait(headers)
             return Transient(f"{message} Its rate limit lifts in {seconds:,.0f} s.", seconds)
         if status >= 500 or status == 408:
@@ -192,7 +196,7 @@ def patiently(exchange: Callable[[], T], deadline: Deadline, complaint: str) -> 
         except Exception as error:
             result.set_exception(Transient(f"{complaint}: {error}"))
 
-    patience = deadline.within(min(TIMEOUT_S, max(1, deadline.remaining / 2)))
+    patience = deadline.within(min(TIMEOUT_S, max(LEAST_PATIENCE_S, deadline.remaining / 2)))
     deadline.check()
     threading.Thread(target=work, daemon=True).start()
     while not wait([result], POLL_S).done:

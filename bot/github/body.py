@@ -23,14 +23,15 @@ def composed(summary: str, note: Marker, evidence: Evidence, template: str) -> s
     return _filled(f"{summary}\n\n", note, evidence, f"\n\n{template}".rstrip())
 
 
-def refreshed(body: str, note: Marker, evidence: Evidence) -> str:
+def refreshed(body: str, note: Marker, evidence: Evidence, summary: str = "") -> str:
     """If a person has edited the old evidence, it is kept below the new, since their words are in it."""
+    summary = summary and f"{summary}\n\n"
     if not (block := _BLOCK.search(body)):
-        return _filled(f"{marker.removed(body)}\n\n", note, evidence, "")
+        return _filled(f"{marker.removed(body)}\n\n{summary}", note, evidence, "")
     after = body[block.end() :]
     if block["digest"] != digest(block["evidence"]):
         after = f"\n\n{folded('Earlier evidence, as someone edited it', block['evidence'].strip())}{after}"
-    return _filled(body[: block.start()], note, evidence, after)
+    return _filled(body[: block.start()] + summary, note, evidence, after)
 
 
 def without_evidence(body: str) -> str:

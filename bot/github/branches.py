@@ -14,7 +14,7 @@ def open_pull_for(hub: Hub, issue: int) -> Pull | None:
     places = "|".join(map(re.escape, ("#", f"{hub.address.repository}#", f"{hub.address.url}/issues/")))
     keyword = "(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)"
     closing = re.compile(rf"\b{keyword}:?\s+(?:{places}){issue}\b", re.IGNORECASE)
-    pulls = hub.pulls("open")
+    pulls = hub.pulls("open")[::-1]  # the oldest first, since others may open one from the bot's branch
     own = (pull for pull in pulls if not pull.from_fork and branch.fullmatch(pull.branch))
     return next(own, None) or next((pull for pull in pulls if closing.search(pull.body)), None)
 

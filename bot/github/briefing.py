@@ -14,13 +14,14 @@ from bot.github.history import History, nothing_to_do
 from bot.github.marker import Marker
 from bot.github.records import Saved, fetch_record
 from bot.github.reviews import Reviews, read_reviews
-from bot.github.shapes import Comment, Issue, Pull
+from bot.github.shapes import Comment, InlineComment, Issue, Pull
 from bot.github.thread import Audience, read_thread
 from bot.github.triggers import Trigger
 from bot.github.visible import visible
 from bot.report.markup import fenced
 from bot.report.text import count, ends
 from bot.run.request import Request
+from bot.run.resumption import resumed
 from bot.trajectory.atif import from_atif
 from bot.trajectory.events import Started
 from bot.workspace.repository import Repository
@@ -57,18 +58,19 @@ def brief(clone: Clone, case: Case, intent: Marker) -> tuple[Request, Reviews]:
     changes = intent.job not in ("ask", "plan")
     if pull:
         request = _on_pull(clone, pull, request, trigger.words if changes else "", intent.merge)
+        if trigger.verb == "continue" and not intent.suggests and (origin := clone.hub.marker_of(pull)):
+            request = replace(request, rejudge=not origin.ready)
         if pull.number == case.subject.number:
             reviews = read_reviews(audience, trigger)
     thread = read_thread(audience, case.comments, trigger.at, trigger.post.id if trigger.post else None)
     task = sections(thread.text, str(reviews), _plan(case, intent), _order(trigger))
-    background = sections(
-        request.background, _earlier(case, intent), changes * style_hint(repository, trusted)
-    )
+    hint = style_hint(repository, trusted) if changes else None
+    background = sections(request.background, _earlier(case, intent), hint)
     threads = tuple(reviews.labelled) if changes else ()
     request = replace(request, task=task, background=background, images=thread.images, threads=threads)
-    return _resumed(
-        repository, request, fetch_record(clone, intent.record)
-    ) if intent.record else request, reviews
+    if intent.record:
+        request = _resumed(repository, request, fetch_record(clone, intent.record))
+    return request, reviews
 
 
 def asks_for_merge(words: str, base: str) -> bool:
@@ -143,16 +145,11 @@ def _plan(case: Case, intent: Marker) -> str | None:
 
 
 def _order(trigger: Trigger) -> str:
-    words = trigger.words and f"The request, from {trigger.sender}:\n{trigger.words}"
+    where = f" on {trigger.post.place}" if isinstance(trigger.post, InlineComment) else ""
+    words = trigger.words and f"The request, from {trigger.sender}{where}:\n{trigger.words}"
     return sections(_STANDING_ORDERS.get(trigger.verb), words)
 
 
 def _resumed(repository: Repository, request: Request, saved: Saved) -> Request:
     notes = sections(saved.outcome.progress, f"It ended with: {ends(saved.outcome.message, MAX_EARLIER)}")
-    background = sections(request.background, f"An earlier run stopped here.\n{notes}")
-    try:
-        unpushed = repository.apply(request.head, saved.patch) != repository.tree_of(request.head)
-    except GitError:
-        patch = fenced(ends(saved.patch.decode(errors="replace"), MAX_DIFF), "diff")
-        return replace(request, background=f"{background}\n\nIts patch no longer applies:\n{patch}")
-    return replace(request, background=background, saved_patch=saved.patch if unpushed else b"")
+    return resumed(repository, request, notes, saved.patch)

@@ -30,7 +30,7 @@ def ci_runs(hub: Hub, commit: str) -> list[WorkflowRun] | None:
         runs = hub.api.get(f"{hub.path}/actions/runs", _Runs, head_sha=commit, per_page=100).workflow_runs
     except (ServiceError, LimitReached):
         return None
-    return list({(run.name, run.event): run for run in reversed(runs) if run.is_ci}.values())
+    return list({(run.workflow_id, run.event): run for run in reversed(runs) if run.is_ci}.values())
 
 
 def ci_report(runs: Sequence[WorkflowRun] | None) -> str:
@@ -55,7 +55,7 @@ def failed_logs(hub: Hub, runs: Sequence[WorkflowRun]) -> Iterator[str]:
     for run in [run for run in runs if run.failed][:MOST_LOGS]:
         try:
             jobs = hub.api.get(f"{hub.path}/actions/runs/{run.id}/jobs", _Jobs, per_page=100).jobs
-            for job in [job for job in jobs if job.conclusion in ("failure", "timed_out")][:left]:
+            for job in [job for job in jobs if job.failed][:left]:
                 left -= 1
                 yield f"The job {job.name} of the workflow {run.name} failed:\n{fenced(_log(hub, job))}"
         except ServiceError as error:

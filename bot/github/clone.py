@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from bot.deadline import Deadline
 from bot.errors import GitError, LimitReached
+from bot.github.api import LEAST_PATIENCE_S
 from bot.github.hub import Hub
 from bot.workspace.repository import Repository
 
@@ -57,7 +58,7 @@ def _transfer(hub: Hub, action: Callable[[Deadline], T], within: Deadline | None
     pauses = iter(PAUSES_S)
     while True:
         try:
-            return action(deadline.within(deadline.remaining / 2))
+            return action(deadline.within(max(LEAST_PATIENCE_S, deadline.remaining / 2)))
         except (GitError, LimitReached) as error:
             pause = next(pauses, None)
             if pause is None or pause >= deadline.remaining or "rejected]" in str(error):

@@ -8,6 +8,7 @@ from bot.report.text import ends, line
 from bot.run.outcome import Outcome
 from bot.workspace.repository import Repository
 
+UNFINISHED = "Unfinished work, stopped at a limit"
 SUBJECTS_READ, FEWEST_SUBJECTS = 30, 3
 MAX_TITLE, MAX_DESCRIPTION, MAX_TEMPLATE = 200, 4000, 12_000
 _CONVENTIONAL = re.compile(
@@ -24,14 +25,16 @@ _SKIPS_CI = re.compile(
 
 def style_hint(repository: Repository, commit: str) -> str:
     subjects = repository.subjects(commit, FEWEST_SUBJECTS + 1)
+    if len(subjects) < FEWEST_SUBJECTS:
+        return ""
     examples = "\n".join(line(subject, 80) for subject in subjects)
-    return f"Write your title in the style of these commits:\n{examples}" * (len(subjects) >= FEWEST_SUBJECTS)
+    return f"Write your title in the style of these commits:\n{examples}"
 
 
 def title(repository: Repository, outcome: Outcome) -> str:
     """Where most commits are Conventional Commits, which tools enforce, the model's word is not relied on."""
     assert outcome.change
-    words = outcome.title if outcome.ending == "done" else "Unfinished work, stopped at a limit"
+    words = outcome.title if outcome.ending == "done" else UNFINISHED
     words = line(plain(_SKIPS_CI.sub("", words)), MAX_TITLE) or "Change by Greenpatch"
     subjects = repository.subjects(outcome.change.base, SUBJECTS_READ)
     votes = Counter(bool(_CONVENTIONAL.match(subject)) for subject in subjects)

@@ -1,5 +1,6 @@
 """Handles a request on an issue or a pull request, from the status comment's first word to its last."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from bot.errors import GreenpatchError, Interrupted
@@ -11,16 +12,19 @@ from bot.github.history import Declined, History, interpret, nothing_to_do
 from bot.github.hub import Hub
 from bot.github.marker import Marker
 from bot.github.opening import Opening
-from bot.github.reviews import Reviews, answer
+from bot.github.reviews import Reviews, reply
 from bot.github.revision import Revision
 from bot.github.runner import Runner
-from bot.github.shapes import Pull
+from bot.github.shapes import InlineComment, Pull
 from bot.github.status import Status
 from bot.github.suggestions import Suggesting
 from bot.github.triggers import Trigger
-from bot.report.markup import literal
+from bot.report.markup import inert, literal
+from bot.report.text import ends
 from bot.run import pipeline
 from bot.run.outcome import Outcome
+
+MAX_ANSWER = 4000
 
 
 def converse(hub: Hub, runner: Runner, trigger: Trigger) -> Receipt:
@@ -32,7 +36,8 @@ def converse(hub: Hub, runner: Runner, trigger: Trigger) -> Receipt:
         receipt, source_url = _work(hub, case, status)
     except (Exception, Interrupted) as error:
         hub.session.saving = True
-        receipt = Receipt(error.outcome if isinstance(error, Declined) else pipeline.failure(error))
+        cause = hub.session.interruption or error
+        receipt = Receipt(cause.outcome if isinstance(cause, Declined) else pipeline.failure(cause))
     try:
         status.finish(receipt, source_url)
     except GreenpatchError as error:
@@ -79,7 +84,7 @@ def _work(hub: Hub, case: Case, status: Status) -> tuple[Receipt, str | None]:
     if (case.trigger.verb == "continue" or intent.approved) and not intent.record:
         receipt = receipt.but("The earlier run pushed no record, so this one started without its patch.")
     source_url = f"{hub.address.url}/blob/{request.head}" if intent.job == "ask" else None
-    return _answered(hub, case, reviews, receipt), source_url
+    return _answered(hub, case, reviews, receipt, source_url), source_url
 
 
 def _admitted(hub: Hub, case: Case) -> Case:
@@ -107,12 +112,20 @@ def _destination(clone: Clone, case: Case, intent: Marker) -> Destination:
     return Revision(clone, pull)
 
 
-def _answered(hub: Hub, case: Case, reviews: Reviews, receipt: Receipt) -> Receipt:
-    """An answer speaks of the change, so it is posted only if that arrived."""
-    outcome = receipt.outcome
-    if outcome.publishable or outcome.ending == "no_change":
-        try:
-            answer(hub, case.subject.number, reviews, outcome.answers, case.trigger.key)
-        except GreenpatchError as error:
-            return receipt.but(literal(f"Not every thread got its answer; all are in the record. {error}"))
+def _answered(hub: Hub, case: Case, reviews: Reviews, receipt: Receipt, source_url: str | None) -> Receipt:
+    try:
+        for root, latest, answer in _answers(case.trigger, reviews, receipt.outcome):
+            if text := inert(ends(answer, MAX_ANSWER), source_url):
+                reply(hub, case.subject.number, root, Marker(request=case.trigger.key, answers=latest), text)
+    except GreenpatchError as error:
+        return receipt.but(literal(f"Not every thread got its answer; all are in the record. {error}"))
     return receipt
+
+
+def _answers(trigger: Trigger, reviews: Reviews, outcome: Outcome) -> Iterator[tuple[int, int, str]]:
+    """For each thread: its first comment, the latest that is answered, and the answer."""
+    if outcome.job == "ask" and outcome.ending == "done" and isinstance(trigger.post, InlineComment):
+        yield trigger.post.root, trigger.post.id, outcome.message
+    elif outcome.publishable or outcome.ending == "no_change":  # they speak of a change that has arrived
+        for label, thread in reviews.labelled.items():
+            yield thread.root, thread.latest, outcome.answers.get(label, "")

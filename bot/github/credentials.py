@@ -41,7 +41,7 @@ class App:
     """Its tokens last an hour, which a run may outlast."""
 
     def __init__(self, session: Session, address: Address, app_id: str, key: str) -> None:
-        self._session, self._name = session, address.repository.partition("/")[2]
+        self._session, self._name = session, address.name
         self._api = Api(address.api, session, Fixed(_signer(app_id, key)))
         self._installation = self._api.get(f"/repos/{address.repository}/installation", _Installation)
         self._minted: _Minted | None = None

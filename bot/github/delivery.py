@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bot.errors import GreenpatchError, explain
+from bot.errors import explain
 from bot.github.clone import Clone
 from bot.github.records import push_record
 from bot.report.markup import literal
@@ -55,5 +55,5 @@ class Courier:
             return Receipt(outcome)
         try:
             return Receipt(outcome, push_record(self._clone, outcome))
-        except (GreenpatchError, OSError) as error:
+        except Exception as error:  # nothing that befalls the record may hold up the change
             return Receipt(outcome).but(literal(f"The record could not be pushed. {explain(error)}"))

@@ -24,7 +24,9 @@ def handle(session: Session, runner: Runner, trigger: Trigger) -> Outcome:
             )
         receipt = (refactor if trigger.verb == "refactor" else converse)(hub, runner, trigger)
     except (Exception, Interrupted) as error:
-        receipt = Receipt(error.outcome if isinstance(error, Declined) else failure(error))
-    session.saving = True
+        receipt = Receipt(
+            error.outcome if isinstance(error, Declined) else failure(session.interruption or error)
+        )
+    session.wind_up()
     runner.summarise(report(session, runner, receipt))
     return receipt.outcome

@@ -7,11 +7,11 @@ from urllib.parse import quote
 
 from bot.errors import InputError
 from bot.github import marker
-from bot.github.address import Address
+from bot.github.address import BRANCH_PREFIX, Address
 from bot.github.api import Api, Refused
 from bot.github.credentials import App, find_credentials
 from bot.github.marker import Marker
-from bot.github.shapes import Comment, Issue, Post, Pull, Shape
+from bot.github.shapes import Comment, Issue, Post, Pull, Shape, is_bot
 from bot.run.session import Session
 
 P = TypeVar("P", bound=Post)
@@ -50,7 +50,7 @@ class Hub:
 
     def may_ask(self, login: str) -> bool:
         """By the permission API: `author_association` says nothing about what a person may do."""
-        if login.endswith("[bot]"):
+        if is_bot(login):
             return login.casefold() in map(str.casefold, self.session.settings.allowed_bots)
         if login not in self._may_ask:
             self._may_ask[login] = self._permission(login) in ("admin", "maintain", "write")
@@ -59,7 +59,9 @@ class Hub:
     def marker_of(self, post: Post) -> Marker | None:
         """A marker counts only in what the bot posted itself."""
         if isinstance(post, Pull):
-            found = None if post.from_fork else marker.first(post.body)
+            # Every workflow posts under one account, and a release's notes quote whatever anyone wrote.
+            own = not post.from_fork and post.branch.startswith(BRANCH_PREFIX)
+            found = marker.first(post.body) if own else None
         else:
             found = marker.leading(post.body)
         return found if found and self._is_me(post.author) else None
@@ -82,8 +84,10 @@ class Hub:
         return self.api.pages(f"{self.path}/pulls", Pull, MOST_PULL_PAGES, state=state)
 
     def open_pull_from(self, branch: str) -> Pull | None:
-        head = f"{self.address.repository.partition('/')[0]}:{branch}"
-        return next(iter(self.api.get(f"{self.path}/pulls", list[Pull], state="open", head=head)), None)
+        """The oldest, since others may open further ones from the same branch."""
+        head = f"{self.address.owner}:{branch}"
+        pulls = self.api.pages(f"{self.path}/pulls", Pull, state="open", head=head)
+        return pulls[-1] if pulls else None
 
     def _permission(self, login: str) -> str:
         try:
@@ -97,7 +101,7 @@ class Hub:
     def _is_me(self, login: str) -> bool:
         if self._login:
             return login == self._login
-        return login == ACTIONS_BOT or (login.endswith("[bot]") and login == self._viewer)
+        return login == ACTIONS_BOT or (is_bot(login) and login == self._viewer)
 
     @cached_property
     def _login(self) -> str | None:

@@ -22,7 +22,7 @@ from bot.workspace.repository import Repository
 
 _NAME = r"(?P<repository>[\w.-]+/[\w.-]+?)"
 _ISSUE = re.compile(
-    rf"(?i)https?://(?:www\.)?(?P<host>[^/:]+)(?::\d+)?/{_NAME}/issues/(?P<number>\d+)/?([?#].*)?",
+    rf"https?://(?:www\.)?(?P<host>[^/:]+)(?::\d+)?/{_NAME}/issues/(?P<number>\d+)/?([?#].*)?",
     re.IGNORECASE,
 )
 _REMOTE = re.compile(rf"(?:\w+://)?(?:[^@/]+@)?(?P<host>[^/:]+)(?::\d+/|[:/]){_NAME}(?:\.git)?/?")
@@ -84,11 +84,8 @@ class Publisher:
         return receipt.outcome
 
     def _open(self, receipt: Receipt) -> Receipt:
-        branch = (
-            issue_branch(self._closes)
-            if self._closes
-            else named_branch(receipt.outcome.job, receipt.outcome.title)
-        )
+        outcome = receipt.outcome
+        branch = issue_branch(self._closes) if self._closes else named_branch(outcome.job, outcome.title)
         return Opening(self._clone, branch, self._base, Marker(), self._closes)(receipt)
 
 

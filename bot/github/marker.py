@@ -1,5 +1,6 @@
 """The bot's memory: a small hidden note at the top of what it posts. There is no other state."""
 
+import json
 import re
 from typing import Literal
 
@@ -42,8 +43,9 @@ class Marker(Shape):
         return self.model_copy(update=changes)
 
     def __str__(self) -> str:
-        fields = self.model_dump_json(exclude_defaults=True).replace(">", "\\u003e")
-        return f'{OPENING}{{"v":{self.v}{"," * (fields != "{}")}{fields[1:]} -->'
+        fields = {"v": self.v} | self.model_dump(exclude_defaults=True)
+        text = json.dumps(fields, ensure_ascii=False, separators=(",", ":")).replace(">", "\\u003e")
+        return f"{OPENING}{text} -->"
 
 
 def leading(text: str) -> Marker | None:

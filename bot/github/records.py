@@ -10,6 +10,7 @@ from bot.run.record import PATCH, RESULT, TRAJECTORY, load_outcome
 
 REFS = "refs/greenpatch/runs"
 LONGEST_PUSH_S = 40
+SHARE_BESIDE_A_CHANGE = 0.5
 
 
 @dataclass(frozen=True)
@@ -22,11 +23,12 @@ class Saved:
 def push_record(clone: Clone, outcome: Outcome) -> str:
     session, repository = clone.hub.session, clone.repository
     write_pages(session.record, outcome, session.events.history)
-    paths = [session.record / name for name in (RESULT, TRAJECTORY, TRANSCRIPT, PATCH)]
+    paths = [session.record / name for name in (RESULT, TRAJECTORY, TRANSCRIPT)]
+    paths += session.record.glob("*.patch")
     tree = repository.write(None, {path.name: path.read_bytes() for path in paths if path.exists()})
     commit = repository.commit(tree, (), f"Record of run {session.record.name}")
-    share = session.deadline.within(min(LONGEST_PUSH_S, session.deadline.remaining * 0.6))
-    clone.push(commit, f"{REFS}/{session.record.name}", share)
+    seconds = session.deadline.remaining * (SHARE_BESIDE_A_CHANGE if outcome.publishable else 1)
+    clone.push(commit, f"{REFS}/{session.record.name}", session.deadline.within(min(LONGEST_PUSH_S, seconds)))
     return commit
 
 

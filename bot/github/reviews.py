@@ -1,10 +1,9 @@
 """A pull request's reviews and open threads: what the model is shown, and its answer to each."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 
 from bot.agent.prompts import sections
 from bot.errors import ServiceError
@@ -13,11 +12,11 @@ from bot.github.marker import Marker
 from bot.github.shapes import InlineComment, Review
 from bot.github.thread import Audience, latest_that_fit, quote
 from bot.github.triggers import Trigger
-from bot.report.markup import fenced, inert
+from bot.report.markup import fenced
 from bot.report.text import count, ends
 
 MOST_THREADS = 30
-MAX_THREAD, MAX_THREADS, MAX_REVIEWS, MAX_ANSWER = 6500, 30_000, 8000, 4000
+MAX_THREAD, MAX_THREADS, MAX_REVIEWS = 6500, 30_000, 8000
 HUNK_LINES = 6
 MOST_THREAD_PAGES = 10
 _THREADS = """query($owner: String!, $name: String!, $number: Int!, $after: String) {
@@ -62,13 +61,14 @@ def read_reviews(audience: Audience, trigger: Trigger) -> Reviews:
 
     comments = _inline_comments(hub, number)
     # A review's comments bear the time of their writing, which for the first of them is before the rest.
-    frozen = [c for c in comments if c.updated_at <= trigger.at or c.pull_request_review_id == trigger.review]
+    requested = {c.id for c in comments if trigger.review and c.pull_request_review_id == trigger.review}
+    frozen = [c for c in comments if c.updated_at <= trigger.at or c.id in requested]
     heard = {comment.id for comment in audience.heard(frozen)}
     resolved = _resolved(hub, number) if heard else set()
     by_root = defaultdict(list)
     for comment in comments:
-        by_root[comment.in_reply_to_id or comment.id].append(comment)
-    found = (_open(hub, thread, heard, resolved, trigger.review) for thread in by_root.values())
+        by_root[comment.root].append(comment)
+    found = (_open(hub, thread, heard, resolved, requested) for thread in by_root.values())
     threads = sorted(filter(None, found), key=lambda thread: thread.latest)
     fitting = len(latest_that_fit((thread.text for thread in threads[::-1][:MOST_THREADS]), MAX_THREADS))
     older = len(threads) - fitting
@@ -76,15 +76,14 @@ def read_reviews(audience: Audience, trigger: Trigger) -> Reviews:
     return Reviews(sections(*quotes, note), threads[older:])
 
 
-def answer(hub: Hub, number: int, reviews: Reviews, answers: Mapping[str, str], request: str) -> None:
-    def posted(root: int) -> InlineComment | None:
-        return hub.posted((c for c in _inline_comments(hub, number) if c.in_reply_to_id == root), request)
+def reply(hub: Hub, number: int, root: int, note: Marker, text: str) -> None:
+    """`text` is Markdown that is safe to post."""
 
-    for label, thread in reviews.labelled.items():
-        if text := inert(ends(answers.get(label, ""), MAX_ANSWER)):
-            fields = {"body": f"{Marker(request=request, answers=thread.latest)}\n\n{text}"}
-            path = f"{hub.path}/pulls/{number}/comments/{thread.root}/replies"
-            hub.api.create(path, InlineComment, fields, partial(posted, thread.root))
+    def find() -> InlineComment | None:
+        return hub.posted((c for c in _inline_comments(hub, number) if c.root == root), note.request)
+
+    path = f"{hub.path}/pulls/{number}/comments/{root}/replies"
+    hub.api.create(path, InlineComment, {"body": f"{note}\n\n{text}"}, find)
 
 
 def _inline_comments(hub: Hub, number: int) -> list[InlineComment]:
@@ -92,27 +91,25 @@ def _inline_comments(hub: Hub, number: int) -> list[InlineComment]:
 
 
 def _open(
-    hub: Hub, thread: list[InlineComment], heard: set[int], resolved: set[str], review: int | None
+    hub: Hub, thread: list[InlineComment], heard: set[int], resolved: set[str], requested: set[int]
 ) -> OpenThread | None:
-    root = thread[0]
+    first = thread[0]
     mine = {comment.id: note.answers for comment in thread if (note := hub.marker_of(comment))}
     latest = max((comment.id for comment in thread if comment.id in heard), default=0)
-    in_request = review is not None and any(comment.pull_request_review_id == review for comment in thread)
-    if latest <= max(mine.values(), default=0) or (root.node_id in resolved and not in_request):
+    in_request = any(comment.id in requested for comment in thread)
+    if latest <= max(mine.values(), default=0) or (first.node_id in resolved and not in_request):
         return None
-    span = "-".join(str(line) for line in (root.start_line, root.line) if line)
-    place = f"{root.path}:{span}" if root.line else f"{root.path} (no current line)"
-    hunk = "\n".join(line[:200] for line in root.diff_hunk.split("\n")[-HUNK_LINES:])
+    hunk = "\n".join(line[:200] for line in first.diff_hunk.split("\n")[-HUNK_LINES:])
     said = (
         quote(c, "Your answer" if c.id in mine else "Comment") for c in thread if c.id in heard | mine.keys()
     )
-    text = f"on {place}:\n{fenced(hunk, 'diff')}\n{ends(sections(*said), MAX_THREAD)}"
-    return OpenThread(root.in_reply_to_id or root.id, latest, text)
+    text = f"on {first.place}:\n{fenced(hunk, 'diff')}\n{ends(sections(*said), MAX_THREAD)}"
+    return OpenThread(first.root, latest, text)
 
 
 def _resolved(hub: Hub, number: int) -> set[str]:
     """By the node id of each thread's first comment. Only GraphQL knows; without it, all count as open."""
-    owner, _, name = hub.address.repository.partition("/")
+    owner, name = hub.address.owner, hub.address.name
     resolved, after = set(), None
     with suppress(ServiceError):
         for _page in range(MOST_THREAD_PAGES):

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from bot.errors import GitError, GreenpatchError
-from bot.github import body
+from bot.github import body, conventions
 from bot.github.api import Refused
 from bot.github.ci import ci_report, ci_runs
 from bot.github.clone import Clone
@@ -14,7 +14,8 @@ from bot.github.opening import NEEDS_REVIEW
 from bot.github.records import record_url
 from bot.github.shapes import Pull
 from bot.report.markup import folded, literal
-from bot.report.pull_request import evidence_text
+from bot.report.pull_request import evidence_text, summary_text
+from bot.run.outcome import Outcome
 
 EVIDENCE_IN_COMMENT = 15_000
 OVERTAKEN = (
@@ -38,7 +39,7 @@ class Revision:
         if self.clone.tip(branch) != head:
             return receipt.stopped("needs_human", OVERTAKEN)
         try:
-            commit, remarks = land(self.clone, outcome, branch, self.pull.base_branch, new=False)
+            commit, remarks = self._landed(outcome)
         except GitError:
             if self.clone.tip(branch) == head:
                 raise
@@ -52,6 +53,13 @@ class Revision:
             )
         return receipt.but(ci_report(ci_runs(hub, commit)))
 
+    def _landed(self, outcome: Outcome) -> tuple[str, tuple[str, ...]]:
+        assert outcome.change
+        head, *merged = outcome.change.parents
+        if not merged and outcome.change.tree == self.clone.repository.tree_of(head):
+            return head, ("Nothing more had to change, so the verdict is on the commit that was there.",)
+        return land(self.clone, outcome, self.pull.branch, self.pull.base_branch, new=False)
+
     def _described(self, receipt: Receipt) -> Receipt:
         hub, outcome = self.clone.hub, receipt.outcome
         link = record_url(hub.address, receipt.record)
@@ -62,15 +70,17 @@ class Revision:
         pull = hub.pull(self.pull.number)  # as late as can be: people edit it too
         if not (note := hub.marker_of(pull)):  # a person's pull request is theirs to describe and to mark
             return receipt.but(folded("Evidence", evidence(EVIDENCE_IN_COMMENT)))
-        fields = {"body": body.refreshed(pull.body, note.but(ready=outcome.ready, awaits=None), evidence)}
-        title = pull.title
+        title, summary = pull.title, ""
+        if outcome.ending == "done" and title.casefold().endswith(conventions.UNFINISHED.casefold()):
+            title, summary = conventions.title(self.clone.repository, outcome), summary_text(outcome)
+        text = body.refreshed(pull.body, note.but(ready=outcome.ready, awaits=None), evidence, summary)
         if not outcome.ready and not pull.draft and not self._mutated("convertPullRequestToDraft"):
             title = NEEDS_REVIEW + title.removeprefix(NEEDS_REVIEW)
         if outcome.ready and not note.ready:
             title = title.removeprefix(NEEDS_REVIEW)
             if pull.draft and not self._mutated("markPullRequestReadyForReview"):
                 receipt = receipt.but(literal("The token may not take this out of draft, so please do."))
-        fields |= {"title": title} if title != pull.title else {}
+        fields = {"body": text} | ({"title": title} if title != pull.title else {})
         hub.api.send("PATCH", f"{hub.path}/pulls/{pull.number}", Pull, fields)
         return receipt
 

@@ -9,6 +9,11 @@ Text = Annotated[str, BeforeValidator(lambda value: value or "")]
 """GitHub sends null for an empty body."""
 GHOST = "ghost"
 """What GitHub calls an account that was deleted."""
+_FAILURES = ("failure", "timed_out")
+
+
+def is_bot(login: str) -> bool:
+    return login.endswith("[bot]")
 
 
 class Shape(BaseModel):
@@ -37,6 +42,16 @@ class InlineComment(Comment):
     line: int | None = None
     """None once the line has changed, or for a comment on a whole file."""
     diff_hunk: str = ""
+
+    @property
+    def root(self) -> int:
+        """The first comment of its thread, to which every reply is addressed."""
+        return self.in_reply_to_id or self.id
+
+    @property
+    def place(self) -> str:
+        span = "-".join(str(line) for line in (self.start_line, self.line) if line)
+        return f"{self.path}:{span}" if self.line else f"{self.path} (no current line)"
 
 
 class Review(Post):
@@ -70,8 +85,10 @@ class Pull(Issue):
 
 class WorkflowRun(Shape):
     id: int
+    workflow_id: int
     name: Text = ""
     event: str
+    actor: str = Field(GHOST, validation_alias=AliasPath("actor", "login"))
     conclusion: str | None
     updated_at: datetime
     head_branch: Text = ""
@@ -85,10 +102,14 @@ class WorkflowRun(Shape):
 
     @property
     def failed(self) -> bool:
-        return self.conclusion in ("failure", "timed_out")
+        return self.conclusion in _FAILURES
 
 
 class Job(Shape):
     id: int
     name: str
     conclusion: str | None
+
+    @property
+    def failed(self) -> bool:
+        return self.conclusion in _FAILURES

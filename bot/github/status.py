@@ -4,7 +4,6 @@ import threading
 from dataclasses import replace
 
 from bot.agent.prompts import sections
-from bot.deadline import Deadline
 from bot.errors import GreenpatchError
 from bot.github.api import Api, Refused, Transient
 from bot.github.delivery import Receipt
@@ -24,7 +23,6 @@ from bot.trajectory.events import Replied
 
 FIRST_EDIT_S, EDIT_EVERY_S = 4.0, 15.0
 """240 edits an hour stay well under GitHub's limit of 500 on new content."""
-LAST_WORD_S = 2.0
 MAX_PENDING = 8000
 MARGIN = 500
 
@@ -75,11 +73,10 @@ class Status:
 
     def finish(self, receipt: Receipt, source_url: str | None = None) -> None:
         session, outcome = self._hub.session, receipt.outcome
+        session.wind_up()
         self._ended.set()
         if self._editor.is_alive():  # an edit on its way would overwrite this one
             self._editor.join(session.deadline.remaining / 3)
-        if session.deadline.remaining < LAST_WORD_S:
-            session.deadline = Deadline(LAST_WORD_S)
         note = self._spent(outcome.cost_usd).but(ending=outcome.ending, awaits=_awaited(outcome))
         note = note.but(record=receipt.record or note.record, pending=_pending(outcome))
         room = GITHUB_LIMIT - len(str(note).encode())

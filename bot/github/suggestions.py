@@ -39,12 +39,9 @@ class Suggesting:
                 return receipt.but("Nothing was pushed. The change is in this run's review, as suggestions.")
         patch = repository.patch(change.parents[0], change.tree).decode(errors="replace")
         block = fenced(patch, "diff")
-        whole = (
-            len(block.encode()) <= MAX_PATCH and patch in block and "\N{REPLACEMENT CHARACTER}" not in patch
-        )
-        return receipt.but(
-            "Nothing was pushed. Apply the patch with `git apply`.", folded("Patch", block) * whole
-        )
+        intact = patch in block and "\N{REPLACEMENT CHARACTER}" not in patch
+        shown = folded("Patch", block) if intact and len(block.encode()) <= MAX_PATCH else ""
+        return receipt.but("Nothing was pushed. Apply the patch with `git apply`.", shown)
 
     def _post(self, change: Change, comments: tuple[Json, ...]) -> None:
         hub, note = self.clone.hub, Marker(request=self.request)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from bot.errors import InputError
 from bot.github import marker
 from bot.github.address import BRANCH_PREFIX
-from bot.github.shapes import Comment, InlineComment, Issue, Post, Pull, Review, WorkflowRun
+from bot.github.shapes import Comment, InlineComment, Issue, Post, Pull, Review, WorkflowRun, is_bot
 from bot.github.visible import prose_lines, visible
 from bot.settings import Settings
 
@@ -88,7 +88,10 @@ def _commented_inline(payload: Any, _: Settings) -> Trigger | None:
     if not (asked := command(payload["comment"]["body"] or "")):
         return None
     post = InlineComment.model_validate(payload["comment"])
-    return _in_review(payload, asked, post, post.pull_request_review_id or post.id, post.updated_at)
+    trigger = _in_review(payload, asked, post, post.pull_request_review_id or post.id, post.updated_at)
+    if trigger and trigger.verb == "ask":  # a question is a request of its own, whatever its review asks for
+        return replace(trigger, key=f"inline:{post.id}")
+    return trigger
 
 
 def _reviewed(payload: Any, _: Settings) -> Trigger | None:
@@ -116,7 +119,9 @@ def _workflow_ended(payload: Any, _: Settings) -> Trigger | None:
     run = WorkflowRun.model_validate(payload["workflow_run"])
     here = run.head_repository == payload["repository"]["full_name"]
     if run.is_ci and run.failed and here and run.head_branch.startswith(BRANCH_PREFIX):
-        return Trigger("repair", f"ci:{run.head_sha}", run.updated_at, run=run, own_only=True)
+        # A person can start CI on the bot's branch without pushing, by opening a pull request from it.
+        sender = None if is_bot(run.actor) else run.actor
+        return Trigger("repair", f"ci:{run.head_sha}", run.updated_at, sender, run=run, own_only=True)
     return None
 
 

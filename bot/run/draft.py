@@ -4,12 +4,13 @@ import contextlib
 import threading
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 from bot.agent.team import AGENT_COPY
-from bot.errors import GreenpatchError
+from bot.errors import GreenpatchError, SandboxError, SetupError, explain
 from bot.gate.judgement import Judgement
-from bot.run.outcome import Change
-from bot.run.record import save_patch
+from bot.run.outcome import Change, Outcome
+from bot.run.record import PATCH, write_whole
 from bot.run.request import Request
 from bot.run.session import Session
 from bot.trajectory.events import Event, Observed
@@ -33,25 +34,41 @@ class Draft:
             self.start, self.conflicts = repository.merge(request.head, request.merge)
         if request.saved_patch:
             self.start = repository.apply(request.head, request.saved_patch)
-        self.tree = self._head
+        self.tree = self._saved = self._head
         self.ignored: tuple[str, ...] = ()
         self.judgement: Judgement | None = None
         self._keep(self.start)
 
     @property
     def changed(self) -> bool:
-        return self.tree != self._head or self._request.merge is not None
+        return self.tree != self._head or self._request.merge is not None or self._request.rejudge
 
-    def change(self) -> Change | None:
+    def complete(self, outcome: Outcome) -> Outcome:
+        """Save for the last time, and add the change with its verdict, unless that is on an earlier tree."""
+        if outcome.ending not in ("done", "no_change"):  # which come straight after a save
+            with contextlib.suppress(GreenpatchError, OSError):
+                self.save()
+        self._keep(self.tree)
         if not self.changed:
-            return None
-        request = self._request
-        files = self._repository.changes(request.judged_against, self.tree)
+            return outcome
+        request, base = self._request, self._request.judged_against
+        files = self._repository.changes(base, self.tree)
         parents = (request.head, request.merge) if request.merge else (request.head,)
         added, removed = sum(file.added for file in files), sum(file.removed for file in files)
-        return Change(
-            self.tree, request.judged_against, parents, tuple(f.path for f in files), added, removed
-        )
+        change = Change(self.tree, base, parents, tuple(file.path for file in files), added, removed)
+        judged = self.judgement and self.judgement.tree == self.tree
+        return replace(outcome, change=change, judgement=self.judgement if judged else None)
+
+    def patch(self) -> bytes:
+        """For the record. A binary file with a secret stays out: git packs it past recognition."""
+        repository, redactor = self._repository, self._session.redactor
+        patch = repository.patch(self._head, self.tree)
+        if b"\nGIT binary patch\n" in patch:
+            binaries = (file.path for file in repository.changes(self._head, self.tree) if file.binary)
+            contents = ((path, repository.read(self.tree, path) or b"") for path in binaries)
+            secret = [path for path, content in contents if redactor.find(content.decode(errors="replace"))]
+            patch = repository.patch(self._head, repository.graft(self.tree, self._head, secret))
+        return redactor(patch.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 
     def save(self) -> None:
         with self._lock:
@@ -65,8 +82,15 @@ class Draft:
         """Keep the draft safe while the copy is made anew."""
         with self._lock:
             self._copy = None
-        yield
-        self.lay_over(workspace, self.tree)
+        try:
+            yield
+            self.lay_over(workspace, self.tree)
+        except (
+            SandboxError,
+            OSError,
+            ValueError,
+        ) as error:  # as a tool's error, it would let work go on unsaved
+            raise SetupError(f"The agent's copy could not be made anew. {explain(error)}") from error
 
     def lay_over(self, workspace: Workspace, tree: str) -> None:
         with self._lock:
@@ -90,14 +114,18 @@ class Draft:
                 ended.wait(max(SHORTEST_PAUSE_S, (time.monotonic() - began) * PAUSE_FACTOR))
 
         self._session.events.subscribe(notice)
-        threading.Thread(target=keep_saving, daemon=True).start()
+        saver = threading.Thread(target=keep_saving, daemon=True)
+        saver.start()
         try:
             yield
         finally:
             ended.set()
             stale.set()
+            saver.join()
 
     def _keep(self, tree: str) -> None:
-        if tree != self.tree:
-            save_patch(self._session, self._repository.patch(self._head, tree))
-            self.tree = tree
+        self.tree = tree
+        if tree != self._saved:
+            with contextlib.suppress(OSError):  # a full disk must not end the run: the next save tries again
+                write_whole(self._session.record / PATCH, self.patch())
+                self._saved = tree

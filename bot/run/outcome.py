@@ -60,8 +60,9 @@ class Outcome:
     @property
     def publishable(self) -> bool:
         """Whether the change may become a commit on a branch. This is the only way to one."""
-        passed = self.judgement is not None and self.judgement.verdict != "fail"
-        return passed and self.change is not None and self.ending in ("done", "limit_reached")
+        if self.ending not in ("done", "limit_reached") or not (self.change and self.judgement):
+            return False
+        return self.judgement.tree == self.change.tree and self.judgement.verdict != "fail"
 
     @property
     def ready(self) -> bool:

@@ -9,7 +9,7 @@ from bot.agent.budget import Budget
 from bot.agent.context import Crew
 from bot.agent.prompts import sections
 from bot.deadline import Deadline
-from bot.errors import GreenpatchError, Interrupted, LimitReached, explain
+from bot.errors import Interrupted, LimitReached, explain
 from bot.models.model import Model
 from bot.run import record
 from bot.run.casting import cast
@@ -26,7 +26,7 @@ from bot.workspace.repository import Repository
 
 SHARE_KEPT_BACK = 0.15
 """Of the time: once for judging what the agent left at the limit, and once for saving and delivering it."""
-SHORTEST_DELIVERY_S, LONGEST_DELIVERY_S = 5, 45
+LONGEST_DELIVERY_S = 45
 UNDELIVERED = "The result could not be delivered, and is kept in the record."
 
 
@@ -42,11 +42,9 @@ def run(
     delivery: Delivery,
     model_for: Callable[[str], Model] | None = None,
 ) -> Outcome:
-    with ExitStack() as resources:
+    with ExitStack() as resources:  # closed after the delivery, which need not wait for the clean-up
         outcome = map_text(_outcome(session, repository, request, model_for, resources), session.redactor)
         session.events(Phase("delivery"))
-        if session.deadline.remaining < SHORTEST_DELIVERY_S:
-            session.deadline = Deadline(SHORTEST_DELIVERY_S)
         with suppress(OSError):  # a full disk must not keep the work from its branch
             record.save(session, outcome)
         try:
@@ -69,12 +67,8 @@ def _outcome(
     model_for: Callable[[str], Model] | None,
     resources: ExitStack,
 ) -> Outcome:
-    settings, seconds = session.settings, session.deadline.remaining
-    kept_back = seconds * SHARE_KEPT_BACK
-    judging = session.deadline.within(seconds - min(kept_back, LONGEST_DELIVERY_S))
-    budget = Budget(
-        settings.max_iterations, settings.max_cost_usd, judging.within(judging.remaining - kept_back)
-    )
+    settings, (working, judging) = session.settings, _deadlines(session.deadline)
+    budget = Budget(settings.max_iterations, settings.max_cost_usd, working)
     draft, work, model = None, None, ""
     try:
         try:
@@ -83,31 +77,35 @@ def _outcome(
             model = model_for(MAIN).name
             session.events(Started(request.job, request.task, model, request.head))
             rules = JOBS[request.job].rules(settings, request.off_limits)
-            workshop = resources.enter_context(
-                Workshop(session, repository, request.judged_against, rules, judging)
-            )
-            work = resources.enter_context(
-                Work(workshop, Crew(model_for, budget, session.events), request, draft)
-            )
-            outcome = work.do()
+            workshop = Workshop(session, repository, request.judged_against, rules, judging)
+            resources.push(workshop)
+            work = Work(workshop, Crew(model_for, budget, session.events, session.redactor), request, draft)
+            outcome = resources.enter_context(work).do()
         finally:
             session.saving = True
     except (Exception, Interrupted) as error:
-        outcome = failure(error)
+        outcome = failure(session.interruption or error)
     judging.cancel()
+    session.wind_up()
 
-    if draft:
-        if outcome.ending not in ("done", "no_change"):
-            with suppress(GreenpatchError, OSError):  # the last save stands
-                draft.save()
-        judged = draft.judgement and draft.judgement.tree == draft.tree
-        outcome = replace(outcome, change=draft.change(), judgement=draft.judgement if judged else None)
-    outcome = replace(
+    try:
+        outcome = draft.complete(outcome) if draft else outcome
+        outcome = work.complete(outcome) if work else outcome
+    except Exception as error:  # the last patch that was saved stands
+        outcome = Outcome("error", sections(explain(error), outcome.message))
+    cost_usd, seconds = abs(round(budget.cost_usd, 6)), round(session.seconds, 2)
+    return replace(
         outcome,
         job=request.job,
         model=model,
         iterations=budget.iterations,
-        cost_usd=abs(round(budget.cost_usd, 6)),
-        seconds=round(session.seconds, 2),
+        cost_usd=cost_usd,
+        seconds=seconds,
     )
-    return work.complete(outcome) if work else outcome
+
+
+def _deadlines(whole: Deadline) -> tuple[Deadline, Deadline]:
+    """For the model's work, and for judging it."""
+    kept_back = whole.remaining * SHARE_KEPT_BACK
+    judging = whole.within(whole.remaining - min(kept_back, LONGEST_DELIVERY_S))
+    return judging.within(judging.remaining - kept_back), judging

@@ -34,19 +34,16 @@ def save(session: Session, outcome: Outcome) -> None:
     write_whole(session.record / TRAJECTORY, json.dumps(to_atif(session.events.history), indent=1).encode())
 
 
-def save_patch(session: Session, patch: bytes, name: str = PATCH) -> None:
-    text = session.redactor(patch.decode(errors="surrogateescape"))
-    write_whole(session.record / name, text.encode(errors="surrogateescape"))
-
-
 def find(path: Path | None, settings: Settings) -> Path:
     """The record at `path`, or without one the latest."""
-    if path:
-        return path
-    journals = runs_dir(settings).glob(f"*/{JOURNAL}")
-    if latest := max(journals, key=lambda journal: journal.stat().st_mtime_ns, default=None):
-        return latest.parent
+    if found := path or next(iter(latest_first(settings)), None):
+        return found
     raise InputError(f"There is no run in {runs_dir(settings)} yet.")
+
+
+def latest_first(settings: Settings) -> list[Path]:
+    journals = runs_dir(settings).glob(f"*/{JOURNAL}")
+    return [journal.parent for journal in sorted(journals, key=lambda path: -path.stat().st_mtime_ns)]
 
 
 def load_events(path: Path) -> list[Event]:
@@ -74,5 +71,8 @@ def load_outcome(text: str | bytes) -> Outcome:
 def write_whole(path: Path, content: bytes) -> None:
     """A kill or a full disk leaves the old content, never half of the new."""
     partial = path.with_name(f".{path.name}")
-    partial.write_bytes(content)
-    partial.replace(path)
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

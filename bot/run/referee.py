@@ -41,13 +41,19 @@ class Referee:
         self._draft.save()
         if not self._draft.changed:
             return None
-        self.insist_on_baseline(wait=True)
+        self._insist_on_baseline(self._workshop.deadline.remaining)
         self._draft.judgement = self._workshop.judge(self._draft.tree)
         self._add_second_look()
         return self._draft.judgement
 
-    def insist_on_baseline(self, *, wait: bool = False) -> None:
-        if reason := self._workshop.gate.broken(self._workshop.deadline.remaining if wait else 0):
+    def before_step(self) -> None:
+        """Spend nothing on work that cannot be judged."""
+        self._insist_on_baseline(0)
+
+    def _insist_on_baseline(self, wait_seconds: float) -> None:
+        reason = self._workshop.gate.broken(wait_seconds)
+        self._workshop.session.insist_on_room()
+        if reason:
             raise SetupError(broken(reason))
 
     def _objection(self, summary: str) -> str | None:

@@ -26,6 +26,8 @@ class Request:
     """An earlier run's work on `head`."""
     merge: str | None = None
     """A commit to merge into `head` first. Its conflicts are the agent's to resolve."""
+    rejudge: bool = False
+    """Whether `head` holds a stopped run's work, which is due a verdict even if nothing more changes."""
     approved: tuple[str, ...] = ()
     """Actions that a person allowed, as `Outcome.pending` named them."""
     threads: tuple[str, ...] = ()

@@ -1,44 +1,55 @@
 """What exists from a run's first moment to its last: settings, the clock, the events and two folders."""
 
 import os
+import shutil
 import time
 import uuid
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from bot import settings as configuration
 from bot.deadline import Deadline
-from bot.errors import Interrupted
-from bot.models.connect import keys
+from bot.errors import Interrupted, SetupError
 from bot.redaction import Redactor
 from bot.run.record import JOURNAL, runs_dir
+from bot.run.secrets import known_secrets
 from bot.settings import CONFIG_PATH, Settings
 from bot.trajectory.journal import Events
 from bot.workspace.repository import Repository
 
-SECONDS_AFTER_SIGNAL = 7
+SHORTEST_SAVING_S, SAVING_AFTER_SIGNAL_S, EXIT_AFTER_SIGNAL_S = 5, 7, 9
 """Actions kills a cancelled step after ten."""
-SECRET_VARIABLES = ("GITHUB_TOKEN", "GH_TOKEN", "ACTIONS_RUNTIME_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN")
+ROOM_KEPT_BACK = 8 << 20
+"""In each folder, so that the work can be saved after something else has filled the disk."""
+LEAST_ROOM = 1 << 20
+
+Confirm = Callable[[Deadline, str], bool]
+"""Asks the person at the terminal."""
 
 
 class Session:
-    def __init__(
-        self, settings: Settings, scratch: Path, confirm: Callable[[str], bool] | None = None
-    ) -> None:
-        """`confirm` asks the person at the terminal, if there is one."""
+    def __init__(self, settings: Settings, scratch: Path, confirm: Confirm | None = None) -> None:
         self.settings = settings
         self.scratch = scratch
         self.confirm = confirm
         self.saving = False
         """Once the work has ended, a signal only hurries what is left."""
-        self.signal: str | None = None
+        self.interruption: Interrupted | None = None
         self._began = time.monotonic()
+        self._exit = Deadline()
         self.deadline = Deadline(settings.max_minutes * 60)
-        self.redactor = Redactor(secrets(settings))
+        self.redactor = Redactor(known_secrets(settings, os.environ))
         name = f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{uuid.uuid4().hex[:6]}"
         self.record = runs_dir(settings) / name
         self.record.mkdir(parents=True)
         self.events = Events(self.record / JOURNAL, self.redactor)
+        self._room = ExitStack()
+        with ExitStack() as room, suppress(OSError):
+            for folder in (self.record, scratch):
+                os.posix_fallocate(room.enter_context(TemporaryFile(dir=folder)).fileno(), 0, ROOM_KEPT_BACK)
+            self._room = room.pop_all()
 
     @property
     def seconds(self) -> float:
@@ -47,27 +58,31 @@ class Session:
     def configure(self, repository: Repository, commit: str) -> None:
         """Lay the repository's configuration, as of a trusted commit, under the operator's settings."""
         self.settings = configuration.with_file(self.settings, repository.read(commit, CONFIG_PATH))
-        self.deadline = Deadline(self.settings.max_minutes * 60 - self.seconds)
+        if not self.interruption:
+            self.deadline = Deadline(self.settings.max_minutes * 60 - self.seconds)
 
-    def interrupt(self, signal_name: str) -> None:
-        self.signal = signal_name
-        self.deadline.shorten(SECONDS_AFTER_SIGNAL)
+    def insist_on_room(self) -> None:
+        """On a full disk every check fails, through no fault of the change."""
+        if shutil.disk_usage(self.scratch).free < LEAST_ROOM:
+            raise SetupError(f"No space left on the disk that holds {self.scratch.parent}.")
+
+    def interrupt(self, interruption: Interrupted) -> None:
+        """The exception stops the main thread, and the deadline every other."""
+        self.interruption = interruption
+        self._exit.shorten(EXIT_AFTER_SIGNAL_S)
+        self.deadline.shorten(SAVING_AFTER_SIGNAL_S if self.saving else 0)
         if not self.saving:
             self.saving = True
-            raise Interrupted(f"The run was stopped by {signal_name}.")
+            raise interruption
 
+    def wind_up(self) -> None:
+        """End the work, and make sure of the time and the room to save it or to say how it ended."""
+        self.saving = True
+        self._room.close()
+        seconds = SAVING_AFTER_SIGNAL_S if self.interruption else SHORTEST_SAVING_S
+        if self.deadline.remaining < seconds:
+            self.deadline = self._exit.within(seconds)
 
-def secrets(settings: Settings) -> list[str]:
-    """Every secret value that this process knows."""
-    given = settings.api_key, settings.github_token, settings.app_private_key
-    named = (name for name in settings.pass_env if _sounds_secret(name))
-    variables = (os.environ.get(name, "") for name in (*SECRET_VARIABLES, *named))
-    return [
-        *keys(settings, os.environ),
-        *(s.get_secret_value() for s in given if s),
-        *filter(None, variables),
-    ]
-
-
-def _sounds_secret(name: str) -> bool:
-    return any(word in name.upper() for word in ("TOKEN", "KEY", "SECRET", "PASS", "CREDENTIAL", "AUTH"))
+    def close(self) -> None:
+        self.wind_up()
+        self.events.close()

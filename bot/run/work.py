@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 
 from bot.agent.context import Context, Crew
 from bot.agent.loop import Stop, converse
@@ -23,7 +24,7 @@ from bot.run.install import install_tool
 from bot.run.jobs import JOBS
 from bot.run.outcome import Ending, Outcome
 from bot.run.proposal import settle_commands
-from bot.run.record import save_patch
+from bot.run.record import write_whole
 from bot.run.referee import Referee
 from bot.run.request import Request
 from bot.run.second_look import SecondLook
@@ -45,7 +46,8 @@ class Work(ExitStack):
         self._job, settings = JOBS[request.job], workshop.session.settings
         judge = model_judge(crew, request.task) if settings.approval_model else None
         root = str(workshop.workspace.sandbox.root / REPO)
-        policy = Policy(root, parse_rules(settings), request.approved, self._session.confirm, judge)
+        confirm = self._session.confirm and partial(self._session.confirm, crew.budget.deadline)
+        policy = Policy(root, parse_rules(settings), request.approved, confirm, judge)
         self._team = Team(crew, workshop.workspace, Steering(self._repository, request.trusted), policy)
         self._context: Context | None = None
         self._look: SecondLook | None = None
@@ -67,9 +69,9 @@ class Work(ExitStack):
         if not request.task and not self._pick_target():
             return Outcome("no_change", "No file is large or untidy enough to be worth refactoring.")
         self._draft.lay_over(workshop.workspace, self._draft.start)
-        self.enter_context(self._draft.saved_as_it_grows())
         opening = first_message(self._request, self._repository, self._draft, workshop.commands)
-        return self._attempts(opening, tools)
+        with self._draft.saved_as_it_grows():
+            return self._attempts(opening, tools)
 
     def complete(self, outcome: Outcome) -> Outcome:
         notes, workspace = [], self._workshop.workspace
@@ -78,7 +80,7 @@ class Work(ExitStack):
         if self._job.keeps_behaviour and outcome.change:
             notes.append(sizes_before_and_after(self._repository, outcome.change))
         if self._draft.ignored:
-            notes.append(f"New files that git ignores were left out: {', '.join(self._draft.ignored)}.")
+            notes.append(f"Left out, as ignored, generated or too large: {', '.join(self._draft.ignored)}.")
         if workspace.refused_hosts:
             notes.append(f"The sandbox refused connections to: {', '.join(workspace.refused_hosts)}.")
         return replace(
@@ -96,8 +98,7 @@ class Work(ExitStack):
         for number in range(2, self._session.settings.attempts + 1):
             if outcome.ending != "gate_failed":
                 break
-            patch = self._repository.patch(self._request.head, self._draft.tree)
-            save_patch(self._session, patch, f"{ATTEMPT}-{number - 1}.patch")
+            write_whole(self._session.record / f"{ATTEMPT}-{number - 1}.patch", self._draft.patch())
             failures = feedback(self._draft.judgement) if self._draft.judgement else None
             opening = sections(opening, prompt("retry", what=sections(self._progress(), failures)))
             self._draft.judgement, self._todo = None, ""
@@ -134,7 +135,7 @@ class Work(ExitStack):
         )
         first = Prompt(opening, images=self._request.images)
         if referee:
-            return converse(self._context, toolbox, first, referee.on_done, referee.insist_on_baseline)
+            return converse(self._context, toolbox, first, referee.on_done, referee.before_step)
         return converse(self._context, toolbox, first)
 
     def _common_tools(self) -> list[Tool]:

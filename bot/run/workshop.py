@@ -75,6 +75,7 @@ class Workshop(ExitStack):
     def judge(self, tree: str) -> Judgement:
         self.session.events(Phase("gate"))
         judgement = self.gate.judge(tree)
+        self.session.insist_on_room()
         reasons = (f"{each.subject}: {each.detail}" for each in judgement.findings if each.weight != "note")
         self.session.events(Judged(judgement.verdict, tree, tuple(reasons)))
         return judgement

@@ -20,6 +20,8 @@ _INHERITED = re.compile(r"(https?|all|no)_proxy|(GIT_)?SSL_(CA|CERT_)\w+", re.IG
 _QUIET_PEER = "git -c safe.directory='*' -c core.hooksPath=/dev/null -c receive.autoGC=false"
 """The other end of a transfer with the user's checkout: it runs no hook and starts no upkeep."""
 _FINAL = re.compile(r"returned error: [34]|rejected\]|find remote ref|not our ref|unadvertised|' not found")
+_TRANSFER = '(read _ </dev/fd/{lifeline}; kill -9 -$$) >&- 2>&- & exec "$@" >/dev/fd/{stdout}'
+"""Git's own process group ends when the lifeline closes, so a stalled transfer outlives no killed run."""
 _STALL_S = 60
 RETRY_PAUSES_S = (0.5, 2.0)
 
@@ -34,18 +36,20 @@ class _NetworkGit(Git):
         wanted = self.environment() | {k: v for k, v in os.environ.items() if _INHERITED.fullmatch(k)}
         # GitPython always passes on this process's variables, and always pipes the output.
         unset = [f"--unset={name}" for name in os.environ if name not in wanted]
-        redirected = ["sh", "-c", f'exec "$@" >/dev/fd/{stdout.fileno()}', "sh", *command]
         client: Any = git.Git(self.directory)
-        handle = client.execute(
-            ["env", *unset, *redirected],
-            istream=stdin,
-            as_process=True,
-            env=wanted,
-            start_new_session=True,
-            pass_fds=[stdout.fileno()],
-        )
-        with handle.proc as process:
-            yield process
+        lifeline, held = os.pipe()
+        with os.fdopen(lifeline), os.fdopen(held, "w"):
+            script = _TRANSFER.format(lifeline=lifeline, stdout=stdout.fileno())
+            handle = client.execute(
+                ["env", *unset, "sh", "-c", script, "sh", *command],
+                istream=stdin,
+                as_process=True,
+                env=wanted,
+                start_new_session=True,
+                pass_fds=[stdout.fileno(), lifeline],
+            )
+            with handle.proc as process:
+                yield process
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from bot.cli import action, wiring
+from bot.cli import action, signals
 from bot.github import api, clone
 from tests.github.scenario import FILES, Run
 from tests.support.github import GitHub
@@ -22,7 +22,7 @@ def act(github, tmp_path, monkeypatch, capsys):
     """Runs `greenpatch action --json` in this process. Keywords are settings, or variables in capitals."""
     monkeypatch.setattr(api, "FIRST_PAUSE_S", 0.01)
     monkeypatch.setattr(clone, "PAUSES_S", (0.01, 0.01))
-    handlers = {number: signal.getsignal(number) for number in wiring.SIGNALS}
+    handlers = {number: signal.getsignal(number) for number in signals.SIGNALS}
 
     def run(event, script=(), *, on=github, **settings):
         parser = argparse.ArgumentParser()

@@ -1,4 +1,4 @@
-"""GitHub fails, or the run is stopped."""
+"""GitHub fails, or the run is stopped. `tests/faults` tries each single fault at every request."""
 
 import signal
 import threading
@@ -76,6 +76,11 @@ def test_a_wait_beyond_the_deadline_is_reported_and_not_begun(github, act):
     assert github.operations().count("pulls/create") == 1
 
 
+def test_a_rate_limit_that_looks_like_a_failed_validation_is_known_for_one(github, act):
+    github.inject("too_quickly", on="issues/create-comment")
+    assert "rate limit lifts in 60 s" in act(asking(github), max_minutes=1).message
+
+
 def test_a_service_that_stays_down_gets_a_bounded_number_of_attempts(github, act):
     github.inject("server_error", times=100)
     run = act(asking(github))
@@ -90,31 +95,18 @@ def test_a_record_that_cannot_be_pushed_does_not_hold_up_the_answer(github, act)
     assert "The record could not be pushed" in status(github)
 
 
-def stopped_midway(github, greenpatch, event, number):
-    reached = threading.Event()
+def test_after_a_signal_the_work_is_saved_and_the_comment_says_how_to_go_on(github, greenpatch):
+    event, reached = github.label(github.open_issue()), threading.Event()
     with ModelServer([writing(FIX), lambda _: reached.set() or stall()]) as model:
         process = greenpatch.start("action", "--json", env=github.env(event) | model.env())
         assert reached.wait(120)
-        process.send_signal(number)
-        return finish(process)
-
-
-def test_after_a_signal_the_work_is_saved_and_the_comment_says_how_to_go_on(github, greenpatch):
-    done = stopped_midway(github, greenpatch, github.label(github.open_issue()), signal.SIGINT)
+        process.send_signal(signal.SIGINT)
+        done = finish(process)
 
     assert (done.code, done.json["outcome"], set(github.refs())) == (2, "error", {"main"})
     assert "SIGINT" in status(github)
     assert "/greenpatch continue" in status(github)
     assert "test_sum.sh" in show(github, marker.leading(status(github)).record, "change.patch")
-
-
-@pytest.mark.rig
-def test_a_rerun_after_a_kill_takes_over_the_same_comment(github, greenpatch, act):
-    event = github.label(github.open_issue())
-    stopped_midway(github, greenpatch, event, signal.SIGKILL)
-
-    assert act(event, FIXING).ending == "done"
-    assert (list(github.pulls), len(statuses(github, 1))) == ([2], 1)
 
 
 def test_untrusted_text_cannot_issue_a_workflow_command(github, greenpatch):

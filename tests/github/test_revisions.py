@@ -65,6 +65,20 @@ def test_a_review_with_five_comments_is_handled_once_and_each_thread_is_answered
     assert first[:12] not in body
 
 
+def test_an_inline_question_is_answered_in_its_thread_and_its_review_is_still_handled(github, act):
+    pull = own_pull(github, act)
+    comments = [inline("/greenpatch ask why a sum?"), inline("Say what it does", line=1)]
+    review, question, _ = github.review(pull, None, comments, state="CHANGES_REQUESTED")
+    asked, requested = (comment["id"] for comment in github.review_comments[pull])
+
+    answer = act(question, [say("See `calc.sh:1`.")])
+    revision = act(review, [answering("T1", "Done"), *TIDYING])
+
+    assert "The request, from alice on calc.sh:2:\nwhy a sum?" in answer.prompt
+    assert "/calc.sh#L1" in replies(github, pull)[asked]
+    assert (revision.ending, replies(github, pull)[requested][-4:]) == ("done", "Done")
+
+
 def test_only_open_threads_in_which_a_writer_had_the_last_word_are_shown(github, act):
     pull = github.open_pull(FIX)
     github.review(pull, None, [inline("Settled"), inline("Asked once"), inline("Asked twice")])
@@ -182,11 +196,31 @@ def test_a_change_request_counts_only_on_the_bots_own_pull_request(github, act):
 @pytest.mark.rig
 def test_three_thousand_files_fit_the_context_and_the_rate_limit(github, act):
     pull = github.open_pull({f"docs/{n // 100}/{n}.md": f"Page {n}\n" for n in range(3000)})
-    run = act(github.comment(pull, "/greenpatch ask what is this?"), [say("Pages.")])
+    run = act(github.comment(pull, "/greenpatch fix add() too"), changing(FIX), max_changed_lines=4000)
 
     assert "changes 3,000 files" in run.prompt
     assert len(run.prompt) < 10_000
-    assert len(github.requests) <= 25
+    assert (run.result["verdict"], show(github, "feature", "calc.sh")) == ("pass", FIXED)
+    assert len([name for name in github.operations() if name != "issues/update-comment"]) < 30
+
+
+def test_a_stranger_who_opens_a_pull_request_from_the_bots_branch_neither_starts_nor_stops_a_repair(
+    github, act
+):
+    pull = own_pull(github, act)
+    github.push("old", {"README": "Old\n"})
+    github.add_pull("Mine", "", "stranger", BRANCH, github.refs()[BRANCH], base="old")
+
+    theirs = act(github.finish_ci(pull, actor={"login": "stranger"}))
+    assert (theirs.ending, theirs.model.requests) == ("ignored", [])
+    assert act(github.finish_ci(pull), TIDYING).ending == "done"
+
+
+def test_a_failed_workflow_is_not_hidden_by_a_later_one_of_the_same_name(github, act):
+    pull = github.open_pull(FIX)
+    github.finish_ci(pull, log="error: it broke")
+    github.finish_ci(pull, "success", workflow_id=2)
+    assert "it broke" in act(github.comment(pull, "/greenpatch ask what failed?"), [say("CI.")]).prompt
 
 
 def test_failed_ci_is_repaired_from_its_log_for_a_capped_number_of_rounds(github, act):

@@ -44,7 +44,7 @@ def test_evidence_gets_only_the_room_that_people_have_left():
 
 def run(conclusion):
     fields = {"id": 1, "name": "CI", "event": "push", "updated_at": "2027-01-01T00:00:00Z", "head_sha": "a"}
-    return WorkflowRun(conclusion=conclusion, **fields)
+    return WorkflowRun(workflow_id=1, conclusion=conclusion, **fields)
 
 
 @pytest.mark.parametrize(

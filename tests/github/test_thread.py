@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from tests.github.scenario import FIXING
 from tests.support.model_server import say
 
 ANSWER = [say("An answer.")]
@@ -44,13 +45,14 @@ def test_a_thousand_comments_fit_the_context_and_the_rate_limit(github, act):
             github.post(f"Remark {number}. " * 30, by, author_association=association)
         )
 
-    run = act(github.comment(issue, "/greenpatch ask what now?"), ANSWER)
+    run = act(github.comment(issue, "/greenpatch fix it"), FIXING)
 
+    assert run.result["pull_request"]
     assert "Remark 996." in run.prompt
     assert "Remark 999." not in run.prompt
     assert len(run.prompt) < 25_000
     assert github.operations().count("issues/list-comments") == 11
-    assert len(github.requests) < 50
+    assert len([name for name in github.operations() if name != "issues/update-comment"]) < 60
 
 
 def test_images_are_typed_by_their_bytes_and_missing_ones_are_noted(github, act):

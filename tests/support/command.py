@@ -25,12 +25,12 @@ class Greenpatch:
         home.mkdir(exist_ok=True)
         self.home = home
 
-    def start(self, *arguments, cwd=None, env=None, **options):
+    def start(self, *arguments, cwd=None, env=None, stdin=subprocess.DEVNULL, **options):
         return subprocess.Popen(
             [sys.executable, "-P", "-m", "bot", *map(str, arguments)],
             cwd=cwd or self.home,
             env={"PATH": PATH, "HOME": str(self.home), "LANG": "C.UTF-8", **(env or {})},
-            stdin=subprocess.DEVNULL,
+            stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",

@@ -106,7 +106,8 @@ class Rest:
         require(head in branches and base in branches, "head or base is invalid")
         require(github.git("rev-list", f"{branches[base]}..{branches[head]}"), "No commits between them")
         self.query = {"head": f"{OWNER}:{head}"}
-        require(not self.pulls_list(), f"A pull request already exists for {OWNER}:{head}.")
+        rivals = [pull for pull in self.pulls_list() if pull["base"]["ref"] == base]
+        require(not rivals, f"A pull request already exists for {OWNER}:{head}.")
         text = self.body["title"], self.body.get("body")
         return github.pulls[github.add_pull(*text, self.login, head, branches[head], base, draft)]
 

@@ -80,12 +80,14 @@ class GitHub(State):
         with self._lock:
             request.operation = self._operation(request)
             self.requests.append(request)
+            due = []
             for fault, on, turns, seen in self._injections:
                 if on in (None, request.operation):
                     seen.append(request)
-                    if len(seen) in turns:
-                        request.fault = fault() if callable(fault) else fault
-            return request.fault
+                    due += [fault] * (len(seen) in turns)
+        for fault in due:  # outside the lock, since a function may hold this one request up
+            request.fault = fault() if callable(fault) else fault
+        return request.fault
 
     def respond(self, request):
         with self._lock:

@@ -202,16 +202,17 @@ class State:
             if comment["pull_request_review_id"] == review["id"]
         ]
 
-    def finish_ci(self, number, conclusion="failure", log="FAILED", event="pull_request"):
+    def finish_ci(self, number, conclusion="failure", log="FAILED", event="pull_request", **more):
         """A workflow ends at a pull request's head. `action_required` is one that awaits approval."""
         head, run_id, job_id = self.pulls[number]["head"], self.new_id(), self.new_id()
         ended = {"status": "completed", "conclusion": conclusion}
         run = ended | {"id": run_id, "name": "CI", "event": event, "updated_at": self.now()}
         run |= {"head_branch": head["ref"], "head_sha": head["sha"], "head_repository": head["repo"]}
+        run |= {"workflow_id": 1, "actor": user(ACTIONS_BOT), **more}
         self.runs.append(run)
         self.jobs[run_id] = [ended | {"id": job_id, "name": "test"}]
         self.downloads[f"/logs/{job_id}"] = log.encode()
-        return self.event("workflow_run", ACTIONS_BOT, action="completed", workflow_run=run)
+        return self.event("workflow_run", run["actor"]["login"], action="completed", workflow_run=run)
 
     def schedule(self):
         return Event("schedule", {"schedule": "0 4 * * 1"})

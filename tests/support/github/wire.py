@@ -43,6 +43,10 @@ REFUSALS = {
     "brief_rate_limit": as_json(
         403, {"message": "You have exceeded a secondary rate limit"}, {"Retry-After": "1"}
     ),
+    "too_quickly": as_json(
+        422,
+        {"message": "Validation Failed", "errors": [{"resource": "PullRequestReview", "code": "abuse"}]},
+    ),
     "server_error": Response(502, b"<html>Bad gateway</html>", {"Content-Type": "text/html"}),
     "forbidden": as_json(403, {"message": "Resource not accessible by integration"}),
 }
