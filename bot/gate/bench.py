@@ -13,6 +13,7 @@ from bot.gate import lint, runners
 from bot.gate.commands import Command
 from bot.gate.results import Case, Report, Result
 from bot.gate.runners.runner import Output
+from bot.text import without_escapes
 from bot.workspace.repository import Repository
 from bot.workspace.workspace import Copy, Ran
 
@@ -20,7 +21,6 @@ MAX_READ_BYTES = 64_000_000
 TAIL_LINES = 15
 TAIL_CHARACTERS = 1200
 _ERROR = re.compile(r"(?m)^ ?(\w{0,40}Error|Exception|error)\b.{0,300}")
-_COLOUR = re.compile(r"\x1b(?:\[[\d;?]*[A-Za-z]|\(B|\]8;[^\x1b\x07]*(?:\x1b\\|\x07))|\r")
 
 
 class Bench:
@@ -33,8 +33,7 @@ class Bench:
 
     def show(self, tree: str) -> None:
         """Whatever earlier runs left is dropped, so that no tree's code sways another's result."""
-        self._copy.reset()
-        self._copy.switch(tree)
+        self._copy.reset(tree)
         self._tree = tree
 
     def run(
@@ -106,7 +105,7 @@ class Bench:
 def _text(ran: Ran) -> str:
     with ran.log.open("rb") as log:
         log.seek(max(0, ran.log.stat().st_size - MAX_READ_BYTES))
-        return _COLOUR.sub("", log.read().decode(errors="replace"))
+        return without_escapes(log.read().decode(errors="replace")).replace("\r", "")
 
 
 def _tail(text: str) -> str:

@@ -4,8 +4,6 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import PurePosixPath
 
-from pathspec import GitIgnoreSpec
-
 from bot.gate.change import MAX_FILE_BYTES, Edit
 from bot.gate.dependencies import dependency_findings
 from bot.gate.judgement import Finding
@@ -57,6 +55,8 @@ def _sample_lines(edit: Edit) -> list[str]:
 
 
 def _paths(edits: Sequence[Edit], rules: Rules) -> Iterator[Finding]:
+    from pathspec import GitIgnoreSpec  # slow, and not needed before the first verdict
+
     # Two lists, so that no `!` pattern of the second lifts the first.
     specs = [GitIgnoreSpec.from_lines(map(str.lower, lines)) for lines in (ALWAYS_PROTECTED, rules.protected)]
     for edit in edits:

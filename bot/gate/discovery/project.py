@@ -9,8 +9,6 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
-import yaml
-
 MAX_FILE_BYTES = 300_000
 """How much of a file is read."""
 MAX_MATCHES = 50
@@ -47,8 +45,7 @@ class Project:
         return self._parsed(path, json.loads)
 
     def yaml(self, path: str) -> Table:
-        """Every scalar is text, so that `on` stays `on` and `3.10` stays `3.10`."""
-        return self._parsed(path, lambda text: yaml.load(text, yaml.BaseLoader))
+        return self._parsed(path, _yaml)
 
     def ini(self, path: str) -> Table:
         return self._parsed(path, _ini)
@@ -56,8 +53,20 @@ class Project:
     def _parsed(self, path: str, parse: Callable[[str], object]) -> Table:
         try:
             return table(parse(self.text(path)))
-        except (ValueError, RecursionError, configparser.Error, yaml.YAMLError):
+        except (ValueError, RecursionError, configparser.Error):
             return {}
+
+
+def _yaml(text: str) -> object:
+    """Every scalar is text, so that `on` stays `on` and `3.10` stays `3.10`."""
+    if not text:
+        return None  # spares the import
+    import yaml
+
+    try:
+        return yaml.load(text, yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        raise ValueError from error
 
 
 def _ini(text: str) -> Table:
