@@ -73,7 +73,7 @@ def settings(url: str) -> dict[str, str]:
 
 
 def _greenpatch(task: str, url: str, home: Path) -> Launch:
-    commands = ["--setup", "none", "--build", "none", "--lint", "none", "--test", "true"]
+    commands = ["--setup", "none", "--lint", "none", "--test", "true"]
     return ["fix", task, *commands], settings(url)
 
 

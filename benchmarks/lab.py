@@ -88,6 +88,13 @@ def folder() -> Iterator[Path]:
         yield Path(path)
 
 
+def shell(command: str, cwd: Path) -> float:
+    """The seconds that a project's own command takes without any agent."""
+    began = time.monotonic()
+    subprocess.run(command, shell=True, cwd=cwd, env={"PATH": PATH}, check=True, capture_output=True)
+    return time.monotonic() - began
+
+
 def play(
     agent: Agent, project: Path, task: str, commands: Sequence[str] = (), *, watch_memory: bool = False
 ) -> Run:

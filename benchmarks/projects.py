@@ -7,6 +7,7 @@ from pathlib import Path
 from tests.support.projects import CALC, FIXED, NEW_TEST, git
 
 FIX = {"calc.py": FIXED, "tests/test_sum.py": NEW_TEST}
+PROOF = "def test_sum():\n    assert add(1, 2) == 3\n"
 TESTS_A_FILE = 50
 INSTALL = "for n in $(seq {}); do mkdir -p deps/$n; head -c 10M /dev/zero | split -b 51K - deps/$n/; done"
 """Stands for a package manager: so many times 10 MB of ignored files, 200 files each."""

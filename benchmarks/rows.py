@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 import time
 import timeit
 from collections.abc import Callable, Iterator, Mapping
@@ -17,7 +16,7 @@ from benchmarks.agents import AGENTS, CODEX, GREENPATCH, MINI, PEERS, PI, Agent,
 from benchmarks.model import serve, writes
 from tests.github import scenario
 from tests.support.github import GitHub
-from tests.support.projects import make_project
+from tests.support.projects import FIXED, make_project
 
 WORKLOADS = [workload.load(name) for name in ("click", "commander", "cordova")]
 CLICK = WORKLOADS[0]
@@ -25,7 +24,7 @@ INSTALL_TIMES = lab.FOLDER / "install.json"
 ROUNDS = 5
 STEPS, WINDOW, FLAT = 500, 50, 1.5
 FLOOD = "yes 'a line of a very long log, with nothing of note in it' | head -c 500000000"
-SUITE_S, SUITE_TESTS = 12, 500
+SUITE_S = 11
 
 Figures = Mapping[Agent, float]
 
@@ -134,23 +133,11 @@ def action() -> Iterator[Row]:
 
 
 def gate() -> Iterator[Row]:
-    """The model's last reply waits until the baseline is over, as a real model's reading would."""
-    work = int(SUITE_S / SUITE_TESTS / min(timeit.repeat("sum(n for n in range(1000))", number=1, repeat=99)))
-    with lab.folder() as home:
-        project = make_project(home / "project", projects.suite(SUITE_TESTS, 1000 * work))
-        began = time.monotonic()
-        subprocess.run([sys.executable, "-m", "pytest"], cwd=project, check=True, stdout=subprocess.DEVNULL)
-        plain = time.monotonic() - began
-        calls = writes(projects.FIX)
-        with serve(calls, lambda number: time.sleep(1.5 * plain * (number == len(calls)))) as model:
-            run = lab.greenpatch("fix", "add() subtracts", cwd=project, home=home, env=settings(model.url))
-        events = map(json.loads, next(home.rglob("journal.jsonl")).read_text().splitlines())
-        (verdict,) = [each for each in events if each.get("event") == "judged"]
-    assert verdict["verdict"] == "pass", run.output
-    seconds = datetime.fromisoformat(verdict["time"]).timestamp() - model.exchanges[-1].answered
-    yield Row(
-        "Last reply to verdict, s", {GREENPATCH: seconds}, 1, f"1.3 x the suite's {plain:.1f}", 1.3 * plain
-    )
+    loop_s = min(timeit.repeat("sum(n for n in range(1000))", number=1, repeat=99)) / 1000
+    for tests, loops in ((500, int(SUITE_S / 500 / loop_s)), (20_000, 1)):
+        plain, gated = _gate_cost(projects.suite(tests, loops))
+        rule = f"1.3 x a plain run of {plain:.1f}"
+        yield Row(f"Last reply to verdict, {tests:,} tests, s", {GREENPATCH: gated}, 1, rule, 1.3 * plain)
 
 
 GROUPS = {each.__name__: each for each in (billed, prompt, start, steps, memory, install, idle, action, gate)}
@@ -161,6 +148,21 @@ def _starts() -> Figures:
     """The agents take turns, so that a busy moment falls on all of them."""
     rounds = [{agent: lab.play(agent, CLICK.project, CLICK.task) for agent in AGENTS} for _ in range(ROUNDS)]
     return _each(lambda agent: median(runs[agent].exchanges[0].asked - runs[agent].began for runs in rounds))
+
+
+def _gate_cost(files: Mapping[str, str]) -> tuple[float, float]:
+    """The seconds of a plain run of a fresh checkout's tests, and from the last reply to the verdict."""
+    fix = {"calc.py": FIXED, "tests/test_part0.py": files["tests/test_part0.py"] + "\n\n" + projects.PROOF}
+    with lab.folder() as home:
+        project = make_project(home / "project", files)
+        plain = lab.shell("python -m pytest -q", project)
+        # The last reply waits until the baseline is over, as a real model's reading would.
+        with serve(writes(fix), lambda number: time.sleep(1.5 * plain * (number == len(fix)))) as model:
+            run = lab.greenpatch("fix", "add() subtracts", cwd=project, home=home, env=settings(model.url))
+        events = map(json.loads, next(home.rglob("journal.jsonl")).read_text().splitlines())
+        (judged,) = [each for each in events if each.get("event") == "judged"]
+    assert judged["verdict"] == "pass", run.output
+    return plain, datetime.fromisoformat(judged["time"]).timestamp() - model.exchanges[-1].answered
 
 
 def _each(measure: Callable[[Agent], float]) -> Figures:

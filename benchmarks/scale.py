@@ -1,7 +1,6 @@
 """Every command on projects of growing size: `python -m benchmarks.scale [PROJECT ...]`."""
 
 import json
-import subprocess
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -11,7 +10,7 @@ from benchmarks import lab, projects
 from benchmarks.agents import GREENPATCH, settings
 from benchmarks.model import serve, writes
 from tests.support.github import GitHub
-from tests.support.projects import BUGGY, PATH, git
+from tests.support.projects import BUGGY, git
 
 TASK = "`add` in calc.py subtracts"
 TEST = "python -m pytest -q tests"
@@ -49,13 +48,6 @@ class User:
         home.mkdir()
         self._scratch.mkdir()
 
-    def shell(self, command: str) -> float:
-        began = time.monotonic()
-        subprocess.run(
-            command, shell=True, cwd=self.project, env={"PATH": PATH}, check=True, capture_output=True
-        )
-        return time.monotonic() - began
-
     def __call__(
         self,
         *arguments: str | Path,
@@ -73,8 +65,8 @@ class User:
 
 def measure(folder: Path, size: Size) -> Iterator[tuple[str, float]]:
     user = User(folder / "home", size)
-    yield "The project's own set-up", user.shell(size.setup)
-    yield "The project's own tests", user.shell(f"PYTHONDONTWRITEBYTECODE=1 {TEST} -p no:cacheprovider")
+    yield "The project's own set-up", lab.shell(size.setup, user.project)
+    yield "The project's own tests", lab.shell(TEST, user.project)
     yield "`--help`", user("--help").seconds
     yield "`demo`", lab.greenpatch("demo", cwd=folder, home=user.home).seconds
     yield "`doctor`", user("doctor").seconds
