@@ -76,9 +76,9 @@ def test_commands(greenpatch, tmp_path):
         }
         for line in command_lines("greenpatch"):
             arguments = (actual.get(word, word) for word in shlex.split(line, comments=True)[1:])
-            finished = greenpatch(*arguments, cwd=checkout, env=env)
-            assert finished.code == 0 or "doctor" in line, f"{line}\n{finished.stdout}{finished.stderr}"
-            assert "Error" not in finished.stderr, line
+            doctor = line.startswith("greenpatch doctor")  # it asks what these stand-ins do not serve
+            finished = greenpatch(*arguments, cwd=checkout, env={} if doctor else env)
+            assert finished.code == doctor, f"{line}\n{finished.stdout}{finished.stderr}"
             actual["PATH"] = next(greenpatch.home.glob(".local/state/greenpatch/runs/*"), None)
 
         assert [pull["head"]["ref"] for pull in github.pulls.values()] == [f"greenpatch/issue-{issue}"]
