@@ -2,22 +2,26 @@
 
 import posixpath
 import re
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
 from bot.agent.lines import clip, is_binary, readable, split
-from bot.agent.outline import definitions
+from bot.agent.outline import defines, definitions, last_line
 from bot.deadline import Deadline
 from bot.errors import LimitReached
 from bot.workspace.repository import Repository
 
 MAP_CHARS = 1_200
 FOLDER_CHARS = 420
+MAX_SIBLINGS = 12
+BODY_CHARS = 1_200
+"""For all the functions that are given in full."""
 MAX_MENTIONS = 200
 MAX_PLACES = 12
 MAX_SYMBOLS = 12
+MAX_NAMESAKES = 5
 MAX_MATCHES = 2_000
 MAX_FILE_BYTES = 1_000_000
 PLACE_CHARS = 140
@@ -29,9 +33,12 @@ PATH = re.compile(r"(?<![\w./@-])([\w./@-]+\.[A-Za-z]\w*)(?:(?::|\", line |#L|\(
 SYMBOL = re.compile(r"\b[A-Za-z_]\w{2,60}\b")
 CODE_LIKE = re.compile(r"_|[a-z][A-Z]")
 QUOTED = re.compile(r"`[^`\n]+`|\b\w+\(|, in \w+")
+TESTS = re.compile(r"(?:^|[/._])(?:tests?|spec)[/._]")
 ASIDE = re.compile(
-    r"(?:^|/)(?:\.|(?:tests?|spec|docs?|examples?|vendor|third_party|dist|node_modules)(?:/|$))"
+    r"(?:^|/)(?:\.|(?:docs?|examples?|locales?|benchmarks?|vendor|third_party|dist|node_modules)/)|\.d\.ts$"
 )
+
+Match = tuple[str, int, str]
 
 
 def head_start(repository: Repository, tree: str, task: str) -> str:
@@ -46,21 +53,25 @@ def head_start(repository: Repository, tree: str, task: str) -> str:
 
 
 def file_map(files: Iterable[str]) -> str:
-    """One line a folder, from the top down and the product's own code first, while there is room."""
-    main, aside = deque([("", list(files))]), deque[tuple[str, list[str]]]()
+    """One line a folder, from the top down and the product's code before its tests, while there is room."""
+    main, tests = deque([("", list(files))]), deque[tuple[str, list[str]]]()
     rows = []
     room = MAP_CHARS
-    while (main or aside) and room > 0:
-        folder, paths = (main or aside).popleft()
+    while (main or tests) and room > 0:
+        folder, paths = (main or tests).popleft()
         inner: dict[str, list[str]] = defaultdict(list)
         for path in paths:
             name, slash, rest = path.partition("/")
             inner[name + slash].append(rest)
         folders = sorted((name for name in inner if name.endswith("/")), key=lambda name: -len(inner[name]))
-        for name in folders:
-            (aside if ASIDE.search(folder + name) else main).append((folder + name, inner[name]))
         if len(inner) == len(folders) == 1:
+            main.appendleft((folder + folders[0], inner[folders[0]]))
             continue
+        # Of a crowd, such as translations or packages, the few that there is room for would tell nothing.
+        crowded = folder and len(folders) > MAX_SIBLINGS
+        for name in folders:
+            if not (crowded or ASIDE.match(name)):
+                (tests if TESTS.search(folder + name) else main).append((folder + name, inner[name]))
         names = sorted(inner.keys() - folders, key=lambda name: (name.startswith("."), name))
         rows.append(_row(folder, [f"{name}({len(inner[name])})" for name in folders] + names))
         room -= len(rows[-1])
@@ -92,8 +103,7 @@ def _named_files(repository: Repository, tree: str, task: str) -> Iterator[str]:
         for path in _best_matches(mention, by_name[posixpath.basename(mention).lower()])
     )
     for path, number in islice(places, MAX_PLACES):
-        data = (repository.read(tree, path) or b"") if number and files[path] <= MAX_FILE_BYTES else b""
-        lines = [] if is_binary(data) else split(readable(data))
+        lines = _lines(repository, tree, path) if number else []
         yield _place(path, number, lines[number - 1]) if 0 < number <= len(lines) else _printable(path)
 
 
@@ -111,7 +121,7 @@ def _best_matches(mention: str, paths: list[str]) -> list[str]:
 
 
 def _named_symbols(repository: Repository, tree: str, task: str) -> Iterator[str]:
-    """Where each name in the task is defined, or else the first places that use it."""
+    """Where the names in the task are defined and tested. If none is defined, their first uses."""
     prose = PATH.sub(lambda match: "" if "/" in match[0] else match[0], task)
     quoted = SYMBOL.findall(" ".join(QUOTED.findall(prose)))
     symbols = list(dict.fromkeys(chain(filter(CODE_LIKE.search, SYMBOL.findall(prose)), quoted)))[
@@ -119,20 +129,48 @@ def _named_symbols(repository: Repository, tree: str, task: str) -> Iterator[str
     ]
     if not symbols:
         return
-    matches = sorted(_search(repository, tree, symbols), key=lambda match: bool(ASIDE.search(match[0])))
-    for symbol in symbols:
-        word = re.compile(rf"\b{symbol}\b")
-        uses = [match for match in matches if word.search(match[2])]
-        defining = (
-            (path, number, text)
-            for path, number, text in uses
-            if any(word.search(found.label) for found in definitions(path, [text]))
-        )
-        for place in list(islice(defining, 3)) or (uses[:2] if CODE_LIKE.search(symbol) else []):
-            yield _place(*place)
+    matches = sorted(_search(repository, tree, symbols), key=lambda match: _remoteness(match[0]))
+    uses = {
+        symbol: [match for match in matches if re.search(rf"\b{symbol}\b", match[2])] for symbol in symbols
+    }
+    defined = {symbol: found for symbol in symbols if (found := _definitions(symbol, uses[symbol]))}
+    if not defined:
+        yield from (_place(*use) for symbol in filter(CODE_LIKE.search, symbols) for use in uses[symbol][:2])
+    room = BODY_CHARS
+    for found in defined.values():
+        for path, first, text in found:
+            lines = _lines(repository, tree, path)
+            last = last_line(lines, first)
+            body = "\n".join(lines[first - 1 : last])
+            if last == first:
+                yield _place(path, first, text)
+            elif len(found) == 1 and len(body) <= room and not any(definitions(path, lines[first:last])):
+                room -= len(body)
+                yield f"{_printable(path)}:{first}-{last}, in full:\n{body}"
+            else:
+                yield _place(path, f"{first}-{last}", text)
+    if tests := _tests_of(uses[symbol] for symbol in defined):
+        yield f"Tests that use these: {' '.join(tests)}"
 
 
-def _search(repository: Repository, tree: str, symbols: list[str]) -> list[tuple[str, int, str]]:
+def _remoteness(path: str) -> tuple[bool, bool]:
+    """Sorts the product's code first, then its tests, then the rest."""
+    return bool(ASIDE.search(path)), bool(TESTS.search(path))
+
+
+def _definitions(symbol: str, uses: list[Match]) -> list[Match]:
+    """A namesake in a test or an example counts only if the product has none."""
+    found = [use for use in uses if defines(use[0], use[2], symbol)]
+    return [use for use in found if _remoteness(use[0]) == _remoteness(found[0][0])][:MAX_NAMESAKES]
+
+
+def _tests_of(uses_by_symbol: Iterable[list[Match]]) -> list[str]:
+    """For each symbol, the test file that uses it most."""
+    counts = (Counter(path for path, _, _ in uses if TESTS.search(path)) for uses in uses_by_symbol)
+    return list(dict.fromkeys(_printable(path) for count in counts for path, _ in count.most_common(1)))
+
+
+def _search(repository: Repository, tree: str, symbols: list[str]) -> list[Match]:
     matches = []
     deadline = Deadline(SEARCH_SECONDS)
     with suppress(LimitReached):  # a head start that makes the run wait is none
@@ -143,7 +181,14 @@ def _search(repository: Repository, tree: str, symbols: list[str]) -> list[tuple
     return list(dict.fromkeys(matches))
 
 
-def _place(path: str, number: int, text: str) -> str:
+def _lines(repository: Repository, tree: str, path: str) -> list[str]:
+    data = (
+        (repository.read(tree, path) or b"") if repository.files(tree).get(path, 0) <= MAX_FILE_BYTES else b""
+    )
+    return [] if is_binary(data) else split(readable(data))
+
+
+def _place(path: str, number: int | str, text: str) -> str:
     return f"{_printable(path)}:{number}: {clip(text.strip(), width=PLACE_CHARS)}"
 
 

@@ -62,6 +62,7 @@ _PATTERNS = {
 _BY_SUFFIX = {
     f".{suffix}": patterns for suffixes, patterns in _PATTERNS.items() for suffix in suffixes.split()
 }
+_CLOSER = re.compile(r"[)\]}{]|end$")
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,29 @@ def definitions(path: str, lines: Sequence[str]) -> Iterator[Definition]:
         # Matching starts after the indent, so a pattern with `^` holds only for lines that have none.
         if match := next(filter(None, (pattern.match(line.rstrip(), indent) for pattern in patterns)), None):
             yield Definition(number, indent, match["label"].strip())
+
+
+def defines(path: str, line: str, name: str) -> bool:
+    """Whether the line defines `name`. A heading or a test's title that mentions it does not."""
+    ending = re.compile(rf"^(?!#+ ).*\b{re.escape(name)}$")
+    return any(ending.match(found.label) for found in definitions(path, [line]))
+
+
+def last_line(lines: Sequence[str], first: int) -> int:
+    """Where the definition that starts on line `first` ends, going by indentation."""
+    last, depth, quotes = first, None, 0
+    for number, line in enumerate(lines[first - 1 :], first):
+        text = line.strip()
+        if not text or text.startswith(("#", "//")):
+            continue
+        indent = len(line) - len(line.lstrip())
+        if depth is None:
+            depth = indent
+        elif quotes % 2 == 0 and (indent < depth or (indent == depth and not _CLOSER.match(text))):
+            break
+        quotes += text.count('"""')
+        last = number
+    return last
 
 
 def outline(path: str, lines: Sequence[str]) -> str:

@@ -51,7 +51,13 @@ def test_a_fix_is_steered_and_its_results_earn_their_tokens(greenpatch, project)
 
     assert finished.json["verdict"] == "pass", finished
     opening = model.requests[0].system + model.requests[0].text
-    for given in ("Be brief.", "for behaviour.", "sums: How sums work", "are quick.", "calc.py:1: def add"):
+    for given in (
+        "Be brief.",
+        "for behaviour.",
+        "sums: How sums work",
+        "are quick.",
+        "calc.py:1-2, in full:\ndef add",
+    ):
         assert given in opening
     for withheld in ("One assertion", "Carry the one."):
         assert withheld not in opening

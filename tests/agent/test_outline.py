@@ -1,6 +1,6 @@
 import pytest
 
-from bot.agent.outline import MAX_CHARS, definitions, outline
+from bot.agent.outline import MAX_CHARS, definitions, last_line, outline
 
 SOURCES = {
     "a.py": {
@@ -71,3 +71,20 @@ def test_a_flat_crowded_outline_still_reaches_the_end_of_the_file():
 
     assert len(text) < MAX_CHARS + 100
     assert int(text.split("\n")[-2].split()[0]) > 4950
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def f(\n    a,\n) -> int:\n\n    return a",
+        'def f():\n    return """\nflush left\n"""',
+        "def f():\n# print(1)\n    return 1",
+        "int f()\n{\n#if A\n  return 1;\n#endif\n}",
+        "  def f\n    1\n  end",
+        "const f = () => 1;",
+    ],
+)
+def test_a_definition_ends_before_what_follows_it(source):
+    lines = f"before\n{source}\n\n# About the next.\nend = 1".split("\n")
+
+    assert "\n".join(lines[1 : last_line(lines, 2)]) == source
