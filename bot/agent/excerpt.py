@@ -16,6 +16,7 @@ MAX_CHARS = 14_000
 ORDINARY_CHARS = 6_000
 """Lines that tell of no failure fill an excerpt only so far."""
 GAP_CHARS = 24
+WORTH_FOLDING_CHARS = 600
 FIRST_LINES, LAST_LINES, EDGE_LINES = 3, 8, 300
 LINES_BEFORE, LINES_AFTER = 2, 12
 MAX_REPEATS = 100
@@ -62,7 +63,17 @@ def excerpt(stream: BinaryIO, deadline: Deadline) -> str:
     chosen.take(filter(None, chain.from_iterable(zip_longest(tail, head))), ORDINARY_CHARS)
     reports = chain.from_iterable(failures.found[worth] for worth in Worth if worth is not Worth.DETAIL)
     more = failures.overflowed or not chosen.lines.issuperset(reports)
-    return "\n".join([*chosen.render(), *(["[More lines mention failures than are shown.]"] if more else [])])
+    return "\n".join(
+        [*_rendered(chosen.lines), *(["[More lines mention failures than are shown.]"] if more else [])]
+    )
+
+
+def without_routine(lines: list[str]) -> str | None:
+    """A short log with its runs of passing tests folded, or None if that would save little."""
+    numbered = (Line(*line) for line in enumerate(lines, 1))
+    runs = groupby(numbered, lambda line: bool(ROUTINE.search(line.text)) and not failure(line.text))
+    folded = "\n".join(_rendered(line for routine, run in runs for line in (_ends(run) if routine else run)))
+    return folded if len("\n".join(lines)) - len(folded) > WORTH_FOLDING_CHARS else None
 
 
 class _Failures:
@@ -146,11 +157,12 @@ class _Choice:
             self._numbers.add(line.number)
             self._chars += cost
 
-    def render(self) -> Iterator[str]:
-        for before, line in pairwise([Line(0, ""), *sorted(self.lines, key=_place)]):
-            if line.number > before.number + 1:
-                yield f"[lines {before.number + 1}-{line.number - 1} cut]"
-            yield line.text
+
+def _rendered(lines: Iterable[Line]) -> Iterator[str]:
+    for before, line in pairwise([Line(0, ""), *sorted(lines, key=_place)]):
+        if line.number > before.number + 1:
+            yield f"[lines {before.number + 1}-{line.number - 1} cut]"
+        yield line.text
 
 
 def _place(line: Line) -> tuple[int, bool, bool, str]:
@@ -186,5 +198,9 @@ def _folded(lines: Iterable[Line]) -> Iterator[Line]:
     for _, group in groupby(
         lines, lambda line: bool(ROUTINE.search(line.text)) or NUMBERS.sub("", line.text)
     ):
-        run = list(group)
-        yield from run if len(run) < 5 else (run[0], run[-1])
+        yield from _ends(group)
+
+
+def _ends(lines: Iterable[Line]) -> list[Line]:
+    run = list(lines)
+    return run if len(run) < 5 else [run[0], run[-1]]

@@ -5,7 +5,7 @@ import re
 from itertools import groupby
 from typing import BinaryIO
 
-from bot.agent.excerpt import excerpt
+from bot.agent.excerpt import excerpt, without_routine
 from bot.agent.failures import as_displayed
 from bot.agent.lines import blocks, is_binary, readable, split
 from bot.agent.outline import outline
@@ -13,10 +13,11 @@ from bot.agent.shown import Shown
 from bot.deadline import Deadline
 
 WHOLE_BYTES = 10_000
-"""Up to this size, nothing is cut."""
+"""Up to this size, nothing is cut but runs of passing tests."""
 RANGE_BYTES = 40_000
 """The same for lines that the model asked for by number."""
 MAX_SOURCE_BYTES = 2_000_000
+SEARCH = re.compile(r"\b(?:e?grep|rg)\b")
 MATCH = re.compile(r"([\w./@+-]*[./][\w@+-]+):(\d+:.*)")
 
 
@@ -48,14 +49,16 @@ class Viewer:
 
     def output(self, stream: BinaryIO, saved_as: str, command: str, *, is_range: bool = False) -> str:
         size, start = _measure(stream, RANGE_BYTES)
+        note = f"[All {size:,} bytes are in {saved_as}: read a range of it, or grep.]"
         if size <= RANGE_BYTES:
             text = readable(start)
             if is_binary(start) and "\ufffd" in text:  # NULs alone may just separate names
                 return f"[{size:,} bytes of binary output are in {saved_as}.]"
             lines = _grouped(list(map(as_displayed, split(text))))
             if is_range or sum(len(line) + 1 for line in lines) <= WHOLE_BYTES:
+                if not (is_range or SEARCH.search(command)) and (folded := without_routine(lines)):
+                    return f"{folded}\n{note}"
                 return self._shown.once(f"the output of `{command}`", lines)
-        note = f"[All {size:,} bytes are in {saved_as}: read a range of it, or grep.]"
         return f"{excerpt(stream, self._deadline)}\n{note}"
 
     def _range(self, stream: BinaryIO, name: str, first: int, limit: int | None) -> str:

@@ -17,8 +17,8 @@ def read(data, offset=None, limit=None, *, name="a.txt", shown=None):
     return Viewer(shown or Shown(), Deadline()).file(stream, name, offset, limit)
 
 
-def output(data, shown=None):
-    return Viewer(shown or Shown(), Deadline()).output(io.BytesIO(data), "logs/1", "make")
+def output(data, shown=None, command="make"):
+    return Viewer(shown or Shown(), Deadline()).output(io.BytesIO(data), "logs/1", command)
 
 
 @given(offset=st.integers(1, 9000), limit=st.integers(1, 1000), end=st.sampled_from(["\n", "\r\n"]))
@@ -110,3 +110,17 @@ def test_search_results_name_each_file_once():
 def test_binary_output_is_only_named():
     assert output(b"\x7fELF\0\xff\xfe") == "[7 bytes of binary output are in logs/1.]"
     assert output(b"a.py\0b.py\0") == "a.py␀b.py␀"
+
+
+def test_passing_tests_are_folded_in_a_short_log_unless_they_were_searched_for():
+    passes = [f"  ✓ keeps the base of case {n}" for n in range(40)]
+    log = "\n".join([*passes, "test_a FAILED - expected PASSED", *passes])
+
+    assert output(log.encode()).split("\n") == [
+        *(passes[0], "[lines 2-39 cut]", passes[-1]),
+        "test_a FAILED - expected PASSED",
+        *(passes[0], "[lines 43-80 cut]", passes[-1]),
+        f"[All {len(log.encode()):,} bytes are in logs/1: read a range of it, or grep.]",
+    ]
+    assert output(log.encode(), command="npm test | grep case") == log
+    assert output("\n".join(passes[:8]).encode()) == "\n".join(passes[:8])
