@@ -19,7 +19,7 @@ def verdict(judgement: Judgement, limit_hit: str = "") -> list[Block]:
     """What needs a person's judgement, or one line saying that nothing does."""
     mark = _VERDICTS["review" if limit_hit and judgement.verdict == "pass" else judgement.verdict]
     sentence = facts.verdict(judgement, unfinished=bool(limit_hit))
-    concerns = [limit_hit] * bool(limit_hit) + [facts.about(finding) for finding in facts.concerns(judgement)]
+    concerns = list(filter(None, [limit_hit, *map(facts.about, facts.concerns(judgement))]))
     return [
         fixed(0, f"{mark} **Verdict: {judgement.verdict}.** {sentence}"),
         bullets(2, [with_lines(text, 1000) for text in concerns[:MAX_ITEMS]], len(concerns)),
@@ -36,11 +36,11 @@ def proof(judgement: Judgement) -> list[Block]:
 
 def checks(judgement: Judgement) -> Block:
     def render(amount: int) -> str:
+        if not amount:
+            return ""
         rows = [("Check", "Command", "Before", "After", "Result"), *map(_row, judgement.checks[:amount])]
         more = len(judgement.checks) - amount
-        return (
-            table(rows) + (f"\n\n… and {more:,} more checks in the record." if more else "") if amount else ""
-        )
+        return table(rows) + (f"\n\n… and {more:,} more checks in the record." if more else "")
 
     return Block(5, render, min(len(judgement.checks), 3 * MAX_ITEMS))
 
@@ -58,7 +58,7 @@ def bullets(rank: int, items: Sequence[str], total: int) -> Block:
     """The first `items` of `total`. The reader is told of any that are left out."""
 
     def render(amount: int) -> str:
-        more = [f"… and {total - amount:,} more in the record"] * (amount < total)
+        more = [f"… and {total - amount:,} more in the record"] if amount < total else []
         return "\n".join(map(listed, [*items[:amount], *more]))
 
     return Block(rank, render, len(items))

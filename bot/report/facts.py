@@ -79,7 +79,8 @@ def verdict(judgement: Judgement, *, unfinished: bool = False) -> str:
 
 def about(finding: Finding) -> str:
     """A sentence, and perhaps lines that back it up."""
-    return f"{backticked(finding.subject)}: " * bool(finding.subject) + finding.detail.strip()
+    detail = finding.detail.strip()
+    return f"{backticked(finding.subject)}: {detail}" if finding.subject else detail
 
 
 def proof(judgement: Judgement) -> str:

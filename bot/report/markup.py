@@ -106,9 +106,10 @@ def _block_parser() -> "MarkdownIt":
 
 @functools.cache
 def _inline_parser(preset: str) -> "MarkdownIt":
+    """Only brackets count as nested, and each level is one more pass over a long run of them."""
     from markdown_it import MarkdownIt
 
-    return MarkdownIt(preset, {"html": False}).enable("backticks")
+    return MarkdownIt(preset, {"html": False, "maxNesting": 3}).enable("backticks")
 
 
 def _inline_tokens(text: str, preset: str) -> Sequence["Token"]:

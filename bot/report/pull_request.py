@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bot.report import evidence, facts
 from bot.report.fitting import GITHUB_LIMIT, Block, fit, fixed
 from bot.report.markup import code, folded, literal, phrase, quoted
-from bot.report.text import count
+from bot.report.text import count, first
 from bot.report.timeline import Step, gist, timeline
 from bot.run.outcome import Outcome
 from bot.trajectory.events import MAIN, Event, Judged, Noticed
@@ -68,14 +68,10 @@ def _digest(events: Sequence[Event]) -> Block:
     steps = sum(isinstance(entry, Step) for entry in entries)
 
     def render(amount: int) -> str:
-        first, last = entries[: amount // 2], entries[len(entries) - (amount + 1) // 2 :]
-        gap = [f"… {len(entries) - amount:,} more in the record …"] * (amount < len(entries))
-        rows = [*map(_entry, first), *gap, *map(_entry, last)]
-        return (
-            folded(f"Trajectory: {count(steps, 'step')}", "\n".join(f"- {row}" for row in rows))
-            if rows
-            else ""
-        )
+        start, end = entries[: amount // 2], entries[len(entries) - (amount + 1) // 2 :]
+        gap = [f"… {len(entries) - amount:,} more in the record …"] if amount < len(entries) else []
+        rows = "\n".join(f"- {row}" for row in [*map(_entry, start), *gap, *map(_entry, end)])
+        return folded(f"Trajectory: {count(steps, 'step')}", rows) if rows else ""
 
     return Block(7, render, min(len(entries), MAX_DIGEST_ENTRIES))
 
@@ -87,7 +83,6 @@ def _entry(entry: Step | Judged | Noticed) -> str:
         return f"**Gate: {literal(entry.verdict)}.** {literal('; '.join(entry.reasons), 300)}".rstrip()
     reply = entry.reply
     context = "" if reply.context == MAIN else f" in {code(reply.context, 40)}"
-    calls = [code(f"{call.name} {gist(call)}") + " (error)" * entry.failed(call) for call in reply.calls]
-    calls[MAX_CALLS:] = [f"and {len(calls) - MAX_CALLS:,} more"] * (len(calls) > MAX_CALLS)
-    parts = filter(None, [phrase(entry.said, 200), ", ".join(calls)])
+    calls = [code(f"{call.name} {gist(call)}") + entry.error_mark(call) for call in reply.calls]
+    parts = filter(None, [phrase(entry.said, 200), ", ".join(first(calls, MAX_CALLS))])
     return f"Step {entry.number}{context}: " + "\n  ".join(parts)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bot.gate.judgement import Judgement
 from bot.report import facts
-from bot.report.text import ends, line, printable
+from bot.report.text import ends, first, line, printable
 from bot.report.timeline import Step, gist, timeline
 from bot.run.outcome import Outcome
 from bot.trajectory.events import MAIN, Event, Judged, Noticed, Started
@@ -55,8 +55,8 @@ def timeline_text(events: Sequence[Event]) -> str:
     for entry in timeline(events):
         if isinstance(entry, Step):
             reply = entry.reply
-            said = [line(entry.said, 100)] * bool(entry.said)
-            calls = [f"> {line(c.name)} {gist(c, 90)}{' (error)' * entry.failed(c)}" for c in reply.calls]
+            said = [line(entry.said, 100)] if entry.said else []
+            calls = [f"> {line(c.name)} {gist(c, 90)}{entry.error_mark(c)}" for c in reply.calls]
             context = "" if reply.context == MAIN else f"[{line(reply.context, 40)}] "
             rows.append(f"{entry.number:>4}  {context}" + "\n      ".join([*said, *calls]))
         elif isinstance(entry, Judged):
@@ -90,8 +90,7 @@ def _indented(text: str) -> str:
 
 
 def _listed(items: Sequence[str]) -> str:
-    more = [f"… and {len(items) - MAX_ITEMS:,} more"] * (len(items) > MAX_ITEMS)
-    shown = [printable(ends(item, 2000)).strip() for item in [*items[:MAX_ITEMS], *more]]
+    shown = [printable(ends(item, 2000)).strip() for item in first(items, MAX_ITEMS)]
     return "\n".join("  - " + item.replace("\n", "\n    ") for item in shown)
 
 

@@ -1,6 +1,7 @@
 """Plain text for people: safe to print, short enough, and with numbers in one style."""
 
 import re
+from collections.abc import Sequence
 
 from bot.text import without_escapes
 
@@ -36,7 +37,7 @@ def line(text: str, length: int = 200) -> str:
 
 def backticked(text: str, length: int = 200) -> str:
     text = line(text, length) or " "
-    ticks, pad = backticks(text, 1), " " * ("`" in text)
+    ticks, pad = backticks(text, 1), " " if "`" in text else ""
     return f"{ticks}{pad}{text}{pad}{ticks}"
 
 
@@ -51,6 +52,11 @@ def ends(text: str, length: int) -> str:
         return text
     half = length // 2
     return f"{text[:half]}\n… {len(text) - 2 * half:,} characters left out …\n{text[len(text) - half :]}"
+
+
+def first(items: Sequence[str], most: int) -> list[str]:
+    """The start of a long list, and how much is missing."""
+    return [*items[:most], f"… and {len(items) - most:,} more"] if len(items) > most else list(items)
 
 
 def count(number: int, noun: str) -> str:

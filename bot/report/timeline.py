@@ -22,6 +22,9 @@ class Step:
     def failed(self, call: Call) -> bool:
         return call.id in self.results and self.results[call.id].is_error
 
+    def error_mark(self, call: Call) -> str:
+        return " (error)" if self.failed(call) else ""
+
 
 Entry = Step | Prompted | Observed | Planned | Judged | Noticed
 

@@ -17,12 +17,10 @@ from bot.workspace.git import finish, spawn
 from bot.workspace.history import History
 from bot.workspace.logs import Logs
 from bot.workspace.repository import Repository
-from bot.workspace.sandbox.base import HOME, REPO, Access, Sandbox
+from bot.workspace.sandbox.base import HOME, REPO, WRITABLE, Sandbox
 from bot.workspace.stamps import Stamps, let_clock_tick, restore, stamps_of
 from bot.workspace.view import View
 from bot.workspace.worktree import Snapshot, WorkTree
-
-_PARTS = Access.NORMAL.writable
 
 
 @dataclass(frozen=True)
@@ -55,12 +53,12 @@ class Replica:
         self._original = original
         self._head = original.commit
         # One `cp` keeps the hard links between repository and home. Links to the original would share edits.
-        command = ["cp", "-a", "--reflink=auto", *_PARTS, str(side)]
+        command = ["cp", "-a", "--reflink=auto", *WRITABLE, str(side)]
         with spawn(command, {"PATH": os.environ.get("PATH", os.defpath)}, cwd=original.side) as process:
             complaint = finish(process, deadline)
         if process.returncode:
             raise SetupError(f"What set-up built could not be copied: {complaint[-1000:]}")
-        self._fresh: dict[str, Stamps] = {part: stamps_of(_part(side, part)) for part in _PARTS}
+        self._fresh: dict[str, Stamps] = {part: stamps_of(_part(side, part)) for part in WRITABLE}
         built = _part(original.side, REPO)
         self._work_tree = WorkTree(original.repository, original.tree, built, self._fresh[REPO])
         let_clock_tick(side.parent)

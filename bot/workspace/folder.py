@@ -63,7 +63,7 @@ class Folder:
                     about = os.lstat(name, dir_fd=handle)
                 except FileNotFoundError:
                     continue
-                found[folder + name + "/" * stat.S_ISDIR(about.st_mode)] = about
+                found[f"{folder}{name}/" if stat.S_ISDIR(about.st_mode) else folder + name] = about
         return found
 
     def walk(self, top: str, descend: Callable[[str], bool] = bool) -> Iterator[tuple[str, os.stat_result]]:

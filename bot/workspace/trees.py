@@ -70,15 +70,11 @@ class Trees:
             yield git
 
     def update(self, indexed: Git, edits: Edits) -> None:
-        nothing = Entry(
-            0, "0" * len(self._git.line("hash-object", "--stdin")) if None in edits.values() else ""
-        )
+        id_length = len(self._git.line("hash-object", "--stdin")) if None in edits.values() else 0
         # Deletions go first: a file may take the place of a folder, and a folder that of a file.
-        ordered = sorted(
-            ((entry or nothing, path) for path, entry in edits.items()), key=lambda row: row[0].mode
-        )
-        rows = joined(f"{entry.mode:o} {entry.id}\t{path}" for entry, path in ordered)
-        indexed("update-index", "-z", "--index-info", stdin=rows)
+        deleted = [f"0 {'0' * id_length}\t{path}" for path, entry in edits.items() if not entry]
+        written = [f"{entry.mode:o} {entry.id}\t{path}" for path, entry in edits.items() if entry]
+        indexed("update-index", "-z", "--index-info", stdin=joined(deleted + written))
 
     def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
         output = self._git("cat-file", "--batch-check=%(objectname) %(objectsize)", stdin=_lines(blobs))

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from bot.errors import SandboxError
 from bot.workspace.folder import Folder, require_file
-from bot.workspace.sandbox.base import HOME, REPO, Access, Sandbox
+from bot.workspace.sandbox.base import HOME, REPO, TMP, WRITABLE, Sandbox
 from bot.workspace.sandbox.toolchains import MAX_LINKS
 from bot.workspace.worktree import drop_bytecode
 
@@ -36,7 +36,7 @@ class View:
     def write(self, path: str, data: bytes) -> None:
         with _named(path):
             folder, name = self._locate(self._resolve(path))
-            if folder is _HOST or name.partition("/")[0] not in Access.NORMAL.writable:
+            if folder is _HOST or name.partition("/")[0] not in WRITABLE:
                 raise SandboxError(f"{path} is outside the folders that can be written.")
             if existing := folder.status(name):
                 require_file(existing, path)
@@ -67,7 +67,7 @@ class View:
         if path.is_relative_to(root):
             return self._side, str(path.relative_to(root))
         if path.is_relative_to(tmp) and not self._is_toolchain(path):
-            return self._side, str("tmp" / path.relative_to(tmp))
+            return self._side, str(TMP / path.relative_to(tmp))
         return _HOST, str(path.relative_to("/"))
 
     def _is_toolchain(self, path: PurePosixPath) -> bool:

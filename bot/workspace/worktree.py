@@ -56,7 +56,9 @@ class WorkTree:
         """Take the files to be as set-up left them."""
         self._tree = self._base
         self.overlay: Edits = {}
+        """How the present tree differs from the base."""
         self._laid: dict[str, int | None] = {}
+        """The stamps of the paths that a switch has rewritten since then."""
 
     def snapshot(self, files: Folder) -> Snapshot:
         survey = self._survey(files)
@@ -112,40 +114,35 @@ class WorkTree:
         found = {path: stamp(about) for path, about in files.walk("", folders.__contains__)}
         expected = self._fresh | self._laid
         survey = _Survey(touched=[path for path in tracked if found.get(path) != expected.get(path)])
-        strangers = {
-            path: mark for path, mark in found.items() if path not in tracked and path not in folders
-        }
-        while strangers:  # a level at a time, so that no ignored folder is ever entered
-            entered = self._sort(files, strangers, submodules, survey)
-            strangers = {
-                path: stamp(about) for folder in entered for path, about in files.list(folder).items()
-            }
+        level = {path: mark for path, mark in found.items() if path not in tracked and path not in folders}
+        while level:  # one at a time, so that no ignored folder is ever entered
+            entered = self._classify(files, level, submodules, survey)
+            level = {path: stamp(about) for folder in entered for path, about in files.list(folder).items()}
         return survey
 
-    def _sort(
-        self, files: Folder, strangers: Stamps, submodules: tuple[str, ...], survey: _Survey
+    def _classify(
+        self, files: Folder, untracked: Stamps, submodules: tuple[str, ...], survey: _Survey
     ) -> list[str]:
-        """File untracked paths in the survey, and return the folders among them that need a look inside."""
-        unclear = []
-        for path, mark in strangers.items():
+        """Add untracked paths to the survey, and return the folders among them that need a look inside."""
+        folders, written = [], []
+        for path, mark in untracked.items():
             if is_git_directory(path):
                 continue
             if is_cache(path):
-                survey.new_caches += [path] * (path not in self._fresh)
-            elif path.endswith("/") or mark != self._expected(path):
-                unclear.append(path)
-        hidden = ignored(self._repository, files, unclear)
-        entered = [path for path in unclear if path.endswith("/") and path not in hidden]
-        for path in unclear:
-            from_set_up = path in self._fresh and path not in self._base_entries
-            if path.endswith("/"):
-                if not from_set_up:
-                    (survey.left_behind if path in hidden else survey.new_folders).append(path)
-            elif path in hidden or from_set_up or path.startswith(submodules):
-                (survey.new if path in self._base_entries else survey.left_behind).append(path)
-            else:
-                survey.new.append(path)
-        return entered
+                if path not in self._fresh:
+                    survey.new_caches.append(path)
+            elif path.endswith("/"):
+                folders.append(path)
+            elif mark != self._expected(path):
+                written.append(path)
+        hidden = ignored(self._repository, files, folders + written)
+        for path in folders:
+            if path not in self._fresh:
+                (survey.left_behind if path in hidden else survey.new_folders).append(path)
+        for path in written:
+            stays = path in hidden or path in self._fresh or path.startswith(submodules)
+            (survey.left_behind if stays and path not in self._base_entries else survey.new).append(path)
+        return [path for path in folders if path not in hidden]
 
     def _store(self, files: Folder, paths: Collection[str]) -> dict[str, Entry | None]:
         """Each path's entry as it is now: None unless it is a file or a link."""

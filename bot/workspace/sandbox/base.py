@@ -18,6 +18,7 @@ from bot.workspace.sandbox.network import Network
 from bot.workspace.sandbox.wardens import Pool, Warden
 
 REPO, HOME, TMP, LOGS = PARTS = ("repo", "home", "tmp", "logs")
+WRITABLE = (REPO, HOME, TMP)
 MAX_COMMAND_BYTES = 128 * 1024 - 1
 """The longest argument that Linux passes to a program."""
 
@@ -29,7 +30,7 @@ class Access(Enum):
 
     @property
     def writable(self) -> tuple[str, ...]:
-        return (TMP,) if self is Access.READ_ONLY else (REPO, HOME, TMP)
+        return (TMP,) if self is Access.READ_ONLY else WRITABLE
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,5 @@ def _probe(sandbox: Sandbox, parent: Path) -> None:
     with tempfile.TemporaryDirectory(dir=parent) as side, tempfile.TemporaryFile(dir=parent) as log:
         if sandbox.run(Path(side), ": > probe", log, Deadline(PROBE_S)) != 0:
             log.seek(0)
-            raise SandboxError(
-                log.read().decode(errors="replace").strip() or "A trial command did not finish."
-            )
+            complaint = log.read().decode(errors="replace").strip()
+            raise SandboxError(complaint or "A trial command did not finish.")

@@ -30,8 +30,14 @@ HOME_CONFIGURATION = (
 )
 LOCAL_PATH = re.compile(r"""(?:^|file://|[\s="'>])(/[^/\s][^\s"'<,]*)""")
 OWN_PROGRAMS = (".venv/bin", ".local/bin", "go/bin", ".cargo/bin")
-OFFLINE = {"UV_OFFLINE": "1", "GOPROXY": "off", "CARGO_NET_OFFLINE": "true", "npm_config_offline": "true"}
-OFFLINE |= {"PIP_RETRIES": "0", "COREPACK_ENABLE_NETWORK": "0"}
+OFFLINE = {
+    "UV_OFFLINE": "1",
+    "PIP_RETRIES": "0",
+    "npm_config_offline": "true",
+    "COREPACK_ENABLE_NETWORK": "0",
+    "GOPROXY": "off",
+    "CARGO_NET_OFFLINE": "true",
+}
 
 
 def with_defaults(environ: Mapping[str, str]) -> dict[str, str]:

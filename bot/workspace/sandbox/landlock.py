@@ -8,7 +8,7 @@ from pathlib import Path
 from bot.errors import SandboxError
 from bot.settings import Settings
 from bot.workspace.sandbox import ruleset, seccomp
-from bot.workspace.sandbox.base import PARTS, Access, Cell
+from bot.workspace.sandbox.base import PARTS, WRITABLE, Access, Cell
 from bot.workspace.sandbox.staged import Staged
 from bot.workspace.sandbox.wardens import Warden
 
@@ -43,7 +43,7 @@ class Landlock(Staged):
             self._proxy = self._network.variables(listener)
 
     def adopt(self, side: Path) -> None:
-        for part in (side / name for name in Access.NORMAL.writable):
+        for part in (side / name for name in WRITABLE):
             if self._user is not None and part.stat().st_uid != self._user:
                 _give_tree(part, self._user)
 

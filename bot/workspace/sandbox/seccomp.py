@@ -65,14 +65,12 @@ def program(*, unix: bool, internet: bool, loopback: bool = False) -> bytes:
     if machine not in MACHINES:
         raise SandboxError(f"The sandbox supports {' and '.join(MACHINES)}, not {machine}.")
     families = [socket.AF_NETLINK, *([socket.AF_UNIX] if unix else []), *(INTERNET if internet else ())]
+    sockets = _one_of(families, ALLOW) + _one_of(INTERNET, ASK if loopback else DENY) + DENY
     # Half of a datagram pair can still send to any named socket.
     pairs = _step(AND, SOCKET_KIND) + _one_of([socket.SOCK_STREAM, socket.SOCK_SEQPACKET], ALLOW) + DENY
     rules = {
         **dict.fromkeys(ABSENT, UNKNOWN),
-        "socket": _argument(0)
-        + _one_of(families, ALLOW)
-        + _one_of(INTERNET, ASK if loopback else DENY)
-        + DENY,
+        "socket": _argument(0) + sockets,
         "socketpair": ALLOW if unix else _argument(1) + pairs,
         "prlimit64": _argument(0) + _when(0, ALLOW) + DENY,  # no limit of another process
     }

@@ -37,9 +37,7 @@ class Staged(Sandbox):
             try:
                 stack.enter_context(self._turns.take(side, deadline))
             except LimitReached:
-                note(
-                    log, "the command never started: this sandbox runs one at a time, and another was running"
-                )
+                note(log, "the command never started: another was running, and they take turns here")
                 raise
             warden = stack.enter_context(self._pool.lend(None, lambda: Warden(warden_command(SOURCE.parent))))
             yield stack.enter_context(self._confine(warden, access))

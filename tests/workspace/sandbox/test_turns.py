@@ -23,7 +23,7 @@ def test_a_command_that_waits_for_its_turn_obeys_its_deadline(box, stop_baseline
     with ThreadPoolExecutor() as threads:
         baseline = threads.submit(box.run, BASELINE, side="gate")
         until(lambda: box.has("started", side="gate"))
-        waiting = box.run("touch ran", deadline=Deadline(0.2))
+        waiting = box.run("touch ran", deadline=Deadline(1))
         assert not box.has("ran")
         stop_baseline()
     assert (waiting.status, baseline.result().status) == (None, 0)
