@@ -92,12 +92,12 @@ def client_files(environ: Mapping[str, str]) -> list[Path]:
 def link_configuration(environ: Mapping[str, str]) -> tuple[str, str]:
     """Commands that link the caller's configuration into the private home, and that remove the links.
 
-    They run in the sandbox, where a link that set-up has planted can lead them nowhere.
+    They run in the sandbox, where a link that set-up has planted can lead them nowhere. What has taken a
+    link's place goes too: `sed -i` leaves a copy, token and all.
     """
-    files = [(f"~/{name}", shlex.quote(str(path))) for name, path in _in_home(environ).items()]
-    link = [f"[ -e {own} ] || {{ mkdir -p $(dirname {own}) && ln -s {real} {own}; }}" for own, real in files]
-    unlink = [f"[ ! -L {own} ] || rm {own}" for own, _ in files]
-    return "\n".join(["IFS=", *link]) if files else "", "\n".join(unlink)
+    files = {f"~/{name}": shlex.quote(str(path)) for name, path in _in_home(environ).items()}
+    link = [f'mkdir -p "$(dirname {own})" && ln -sfT {real} {own}' for own, real in files.items()]
+    return "\n".join(link), "\n".join(f"rm -f {own}" for own in files)
 
 
 def _in_home(environ: Mapping[str, str]) -> dict[str, Path]:

@@ -43,6 +43,7 @@ def test_only_set_up_reads_the_clients_configuration_and_no_copy_keeps_it(make_b
         == ["dummy"] * 3
     )
     assert box.run("echo changed > ~/.npmrc", setup=True).status == 1
+    box.output("sed -i s/^/edited/ ~/.npmrc", setup=True)
     assert box.output("find ~ ! -type d") == ""
     assert "dummy" not in box.run(f"cat {tmp_path}/home/.npmrc {tmp_path}/home/'company ca.pem'").output
 
