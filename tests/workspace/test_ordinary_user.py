@@ -1,4 +1,4 @@
-"""Root runs this folder's tests a second time, as a user without privileges."""
+"""Root runs this folder's tests a second time, as a user without privileges, such as a runner has."""
 
 import os
 import subprocess
