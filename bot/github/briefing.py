@@ -19,9 +19,10 @@ from bot.github.thread import Audience, read_thread
 from bot.github.triggers import Trigger
 from bot.github.visible import visible
 from bot.report.markup import fenced
-from bot.report.text import count, ends
+from bot.report.text import count
 from bot.run.request import Request
 from bot.run.resumption import resumed
+from bot.text import ends
 from bot.trajectory.atif import from_atif
 from bot.trajectory.events import Started
 from bot.workspace.repository import Repository

@@ -4,8 +4,9 @@ import re
 from collections import Counter
 
 from bot.report.markup import inert, plain
-from bot.report.text import ends, line
+from bot.report.text import line
 from bot.run.outcome import Outcome
+from bot.text import ends
 from bot.workspace.repository import Repository
 
 UNFINISHED = "Unfinished work, stopped at a limit"

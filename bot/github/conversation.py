@@ -20,9 +20,9 @@ from bot.github.status import Status
 from bot.github.suggestions import Suggesting
 from bot.github.triggers import Trigger
 from bot.report.markup import inert, literal
-from bot.report.text import ends
 from bot.run import pipeline
 from bot.run.outcome import Outcome
+from bot.text import ends
 
 MAX_ANSWER = 4000
 

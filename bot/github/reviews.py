@@ -13,7 +13,8 @@ from bot.github.shapes import InlineComment, Review
 from bot.github.thread import Audience, latest_that_fit, quote
 from bot.github.triggers import Trigger
 from bot.report.markup import fenced
-from bot.report.text import count, ends
+from bot.report.text import count
+from bot.text import ends
 
 MOST_THREADS = 30
 MAX_THREAD, MAX_THREADS, MAX_REVIEWS = 6500, 30_000, 8000

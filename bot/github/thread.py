@@ -13,7 +13,8 @@ from bot.github.images import fetch_images, has_image
 from bot.github.shapes import GHOST, Comment, Issue, Post
 from bot.github.visible import seen, visible
 from bot.models.messages import Image
-from bot.report.text import count, ends
+from bot.report.text import count
+from bot.text import ends
 
 P = TypeVar("P", bound=Post)
 

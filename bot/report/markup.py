@@ -10,7 +10,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from bot.report.text import BREAK, backticked, backticks, defused, ends, line, printable
+from bot.report.text import BREAK, backticked, backticks, defused, line, printable
+from bot.text import ends
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

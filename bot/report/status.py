@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from bot.report import evidence, facts
 from bot.report.fitting import GITHUB_LIMIT, Block, fit, fixed
 from bot.report.markup import code, fenced, inert, literal, quoted, with_lines
-from bot.report.text import count, ends, money
+from bot.report.text import count, money
 from bot.run.outcome import Outcome
+from bot.text import ends
 from bot.trajectory.events import Event, Judged, Phase, Planned, Replied
 
 MAX_REASON = 4000

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from bot.gate.judgement import Judgement
 from bot.report import facts
-from bot.report.text import ends, first, line, printable
+from bot.report.text import first, line, printable
 from bot.report.timeline import Step, gist, timeline
 from bot.run.outcome import Outcome
+from bot.text import ends
 from bot.trajectory.events import MAIN, Event, Judged, Noticed, Started
 
 MAX_ITEMS = 20

@@ -46,14 +46,6 @@ def backticks(text: str, least: int) -> str:
     return "`" * max([least, *(len(run) + 1 for run in re.findall(r"`+", text))])
 
 
-def ends(text: str, length: int) -> str:
-    """The start and the end of a long text: a log's cause may be at either."""
-    if len(text) <= length:
-        return text
-    half = length // 2
-    return f"{text[:half]}\n… {len(text) - 2 * half:,} characters left out …\n{text[len(text) - half :]}"
-
-
 def first(items: Sequence[str], most: int) -> list[str]:
     """The start of a long list, and how much is missing."""
     return [*items[:most], f"… and {len(items) - most:,} more"] if len(items) > most else list(items)
