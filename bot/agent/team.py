@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from bot.agent.budget import Budget
 from bot.agent.context import Context, Crew
 from bot.agent.digest import clip
+from bot.agent.head_start import head_start
 from bot.agent.loop import Stop, converse
 from bot.agent.policy import Policy
 from bot.agent.prompts import prompt, sections
@@ -18,6 +19,7 @@ from bot.agent.tools.tool import Output, Tool, tool
 from bot.errors import LimitReached
 from bot.models.messages import Prompt
 from bot.models.model import ModelError
+from bot.workspace.repository import Repository
 from bot.workspace.workspace import Copy, Workspace
 
 AGENT_COPY = "agent"
@@ -63,14 +65,15 @@ class Team:
         team = replace(self, crew=replace(self.crew, budget=budget))
         return converse(*team.agent(name, system, tools, read_only=True), Prompt(task))
 
-    def delegate_tool(self) -> Tool:
+    def delegate_tool(self, repository: Repository) -> Tool:
         def delegate(task: str) -> Output:
             """Give a broad read-only search to a helper that knows only what you write here, and get
             its report. Calls in one reply run at once."""
             # Named by its task and not by a count, so that a replay finds its turns in any order.
             name = f"{HELPER}-{zlib.crc32(task.encode(errors='replace')):08x}"
+            brief = sections(task, head_start(repository, self.copy.snapshot().tree, task))
             try:
-                stop = self.consult(name, prompt("helper"), task, self.crew.budget.share(HELPER_SHARE))
+                stop = self.consult(name, prompt("helper"), brief, self.crew.budget.share(HELPER_SHARE))
             except (LimitReached, ModelError) as error:
                 return Output(f"The helper stopped without a report. {error}", is_error=True)
             report = clip(stop.text, LONGEST_REPORT)

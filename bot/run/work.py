@@ -149,7 +149,8 @@ class Work(ExitStack):
             session.settings, session.scratch, deadline, session.redactor, session.events, save
         )
         answering = [answer_tool(threads, self._answers)] if threads else []
-        return [hand_over_tool(), team.delegate_tool(), *answering, *self.enter_context(outside)]
+        delegate = team.delegate_tool(self._repository)
+        return [hand_over_tool(), delegate, *answering, *self.enter_context(outside)]
 
     def _pick_target(self) -> bool:
         request, repository = self._request, self._repository

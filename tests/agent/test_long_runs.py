@@ -74,6 +74,15 @@ def test_helpers_run_at_once_on_their_own_model_and_cannot_write(scenario):
     assert len(json.loads(Path(result["trajectory"]).read_text())["subagent_trajectories"]) == 2
 
 
+def test_a_helper_gets_a_head_start_on_the_files_as_they_are_now(scenario):
+    write = call("write", path="tax.py", content="def add_tax(price):\n    return price + 1\n")
+    scenario(
+        [write, call("delegate", task="Who calls add_tax?"), say("Nobody"), call("hand_over", reason="No")]
+    )
+
+    assert "tax.py:1-2, in full:\ndef add_tax(price):" in scenario.requests[2].text
+
+
 def test_notes_are_asked_for_only_where_wanted_and_the_prompt_is_small(scenario):
     scenario([say("Nothing")], "--setup", "true")
     request = scenario.requests[0]
