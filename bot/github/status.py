@@ -64,7 +64,8 @@ class Status:
         self._editor = threading.Thread(target=self._keep_editing, daemon=True)
 
     def begin(self) -> None:
-        self._write(self._hub.api, self._progress())
+        with self._hub.session.uninterrupted():  # or a comment on its way would be posted again
+            self._write(self._hub.api, self._progress())
         self._editor.start()
 
     def working_on(self, intent: Marker) -> None:
@@ -108,7 +109,7 @@ class Status:
     def _write(self, api: Api, text: str) -> None:
         path, fields = f"{self._hub.path}/issues", {"body": text}
         if not self._comment and self._tried and (found := self._find()):
-            self._comment = found.id  # a signal or a failure hid that the first try had worked
+            self._comment = found.id  # a failure hid that the first try had worked
         if self._comment:
             try:
                 api.send("PATCH", f"{path}/comments/{self._comment}", Comment, fields)

@@ -85,11 +85,8 @@ class Draft:
         try:
             yield
             self.lay_over(workspace, self.tree)
-        except (
-            SandboxError,
-            OSError,
-            ValueError,
-        ) as error:  # as a tool's error, it would let work go on unsaved
+        except (SandboxError, OSError, ValueError) as error:
+            # These would go back to the model as a tool's error, and it would work on with nothing saved.
             raise SetupError(f"The agent's copy could not be made anew. {explain(error)}") from error
 
     def lay_over(self, workspace: Workspace, tree: str) -> None:

@@ -4,8 +4,8 @@ import os
 import shutil
 import time
 import uuid
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -74,6 +74,17 @@ class Session:
         if not self.saving:
             self.saving = True
             raise interruption
+
+    @contextmanager
+    def uninterrupted(self) -> Iterator[None]:
+        """For a step whose result must be known: a signal hurries it, and ends the work afterwards."""
+        self.saving = True
+        try:
+            yield
+        finally:
+            self.saving = False
+        if self.interruption:
+            self.interrupt(self.interruption)
 
     def wind_up(self) -> None:
         """End the work, and make sure of the time and the room to save it or to say how it ended."""
