@@ -17,7 +17,8 @@ from tests.support.projects import PATH
 
 BUBBLEWRAP = pytest.param("bubblewrap", marks=pytest.mark.rig)
 CONFINING = [BUBBLEWRAP, "landlock"]
-ALL = [*CONFINING, "none"]
+ALL = [*CONFINING, pytest.param("none", marks=pytest.mark.rig)]
+"""Landlock's tests also run all of the code of `none`."""
 
 
 @dataclass

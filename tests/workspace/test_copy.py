@@ -188,18 +188,16 @@ while not os.path.exists("stop"):
     assert seen <= {b"harmless", None}
 
 
-@pytest.mark.parametrize(
-    ("path", "reason"),
-    [
-        ("pipe", "Not a regular file"),
-        ("tests", "Is a directory"),
-        ("loop", "Too many"),
-        ("calc.py/x", "Not a dir"),
-    ],
-)
-def test_what_is_not_a_file_is_refused_by_name(bench, path, reason):
+def test_what_is_not_a_file_is_refused_by_name(bench):
     bench.sh("mkfifo pipe; ln -s loop loop")
+    reasons = {
+        "pipe": "Not a regular file",
+        "tests": "Is a directory",
+        "loop": "Too many",
+        "calc.py/x": "Not a dir",
+    }
 
-    for action in (bench.agent.read, lambda path: bench.agent.write(path, b"")):
-        with pytest.raises(OSError, match=f"{reason}.*'{path}'"):
-            action(path)
+    for path, reason in reasons.items():
+        for action in (bench.agent.read, lambda path: bench.agent.write(path, b"")):
+            with pytest.raises(OSError, match=f"{reason}.*'{path}'"):
+                action(path)

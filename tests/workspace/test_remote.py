@@ -136,6 +136,7 @@ def test_a_persons_push_is_never_overwritten(github, repository):
 
 
 @pytest.mark.parametrize("fault", ["lost_reply", "cut", "garbage", "reset", "server_error"])
+@pytest.mark.rig
 def test_a_push_survives_a_fault_at_any_request(github, repository, fault):
     for request in range(1, 5):
         made = fix(repository, f"{request}")

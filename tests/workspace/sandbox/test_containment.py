@@ -25,11 +25,13 @@ from bot.workspace.repository import Repository
 from bot.workspace.sandbox import ruleset
 from bot.workspace.workspace import Workspace
 from tests.support.projects import PATH, make_project
-from tests.support.sandboxes import BUBBLEWRAP, listener
+from tests.support.sandboxes import BUBBLEWRAP, CONFINING, listener
 
 SECRET = "dummy-planted-secret"
 OLD_LANDLOCK = "landlock as on Linux 6.8"
-every_sandbox = pytest.mark.parametrize("kind", [BUBBLEWRAP, "landlock", OLD_LANDLOCK])
+every_sandbox = pytest.mark.parametrize(
+    "kind", [*CONFINING, pytest.param(OLD_LANDLOCK, marks=pytest.mark.rig)]
+)
 every_command = pytest.mark.parametrize("actor", ["set-up", "command", "read-only command"])
 
 

@@ -41,6 +41,7 @@ def test_memory_that_forked_workers_share_counts_once(box):
     assert box.run(f'python -Sc "{workers}"').status == 0
 
 
+@pytest.mark.rig
 def test_500_mb_of_output_is_no_runaway_and_is_never_in_memory(box, tmp_path):
     peak_kb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     with (tmp_path / "log").open("wb") as log:
