@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from bot.github import api, marker
-from tests.github.scenario import BRANCH, FIX, FIXING, answering, show, status, statuses, writing
+from tests.github.scenario import BRANCH, FIX, FIXING, answering, changing, show, status, statuses, writing
 from tests.support.command import finish
 from tests.support.github import FAULTS
 from tests.support.model_server import ModelServer, say, stall
@@ -93,6 +93,12 @@ def test_a_record_that_cannot_be_pushed_does_not_hold_up_the_answer(github, act)
     github.inject("server_error", 4, on="git", times=100)
     assert act(asking(github), ANSWER).ending == "done"
     assert "The record could not be pushed" in status(github)
+
+
+@pytest.mark.rig
+def test_the_record_keeps_an_attempt_that_was_set_aside(github, act):
+    act(github.label(github.open_issue()), [*changing({"calc.sh": "exit 7\n"}), say("No way.")], attempts=2)
+    assert "+exit 7" in show(github, marker.leading(status(github)).record, "attempt-1.patch")
 
 
 def test_after_a_signal_the_work_is_saved_and_the_comment_says_how_to_go_on(github, greenpatch):

@@ -4,10 +4,22 @@ import json
 import os
 import subprocess
 import sys
+import threading
+from contextlib import closing
 from dataclasses import replace
 
+import pytest
+
+from bot.deadline import Deadline
+from bot.errors import SetupError
+from bot.run.draft import Draft
+from bot.run.request import Request
+from bot.run.session import Session
+from bot.settings import Settings
+from bot.workspace.repository import Repository
+from tests.support.command import finish
 from tests.support.fixing import BREAK, DONE, FIX, QUICK
-from tests.support.model_server import ModelServer, call, say
+from tests.support.model_server import ModelServer, call, calls, say, stall
 from tests.support.projects import commit, make_project
 from tests.support.runs import FIXED
 
@@ -48,6 +60,29 @@ def test_a_patch_that_cannot_be_saved_does_not_keep_the_change_from_its_branch(s
     result = scenario([blocking_the_patch, DONE])
 
     assert (result["outcome"], result["branch"]) == ("done", "greenpatch/add-instead-of-subtracting")
+
+
+def test_a_copy_that_cannot_be_made_anew_ends_the_run_and_is_not_a_tools_error(project, tmp_path):
+    repository = Repository.clone(project, tmp_path / "git", Deadline())
+    head = repository.resolve("HEAD")
+    with closing(Session(Settings(runs_dir=tmp_path), tmp_path)) as session:
+        draft = Draft(session, repository, Request("fix", "It", head, head, head))
+
+        with pytest.raises(SetupError, match="could not be made anew"), draft.set_aside(workspace=None):
+            raise OSError("Too many open files")
+
+
+def test_a_signal_stops_the_helpers_too(scenario):
+    helpers = calls(*(("delegate", {"task": f"Look at {number}"}) for number in range(3)))
+    waiting = threading.Barrier(4)
+    with ModelServer([helpers, *[lambda _: (waiting.wait(), stall())[1]] * 3]) as model:
+        process = scenario.greenpatch.start("ask", "Why?", "--json", cwd=scenario.project, env=model.env())
+        waiting.wait(120)
+        process.terminate()
+        done = finish(process)
+
+    assert (done.code, done.json["message"]) == (2, "The run was stopped by SIGTERM.")
+    assert len(model.requests) == 4
 
 
 def test_a_closed_log_does_not_end_the_run(scenario):
