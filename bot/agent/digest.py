@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from bot.text import ends
 from bot.trajectory.events import Event, Observed, Prompted, Replied
 
 RECENT_EVENTS = 4
@@ -22,19 +23,14 @@ def digest(events: Sequence[Event], limit: int) -> str:
     return "\n".join(filter(None, reversed(kept)))
 
 
-def clip(text: str, limit: int) -> str:
-    """Both ends of a text, since an error's cause tends to come first and its verdict last."""
-    return text if len(text) <= limit else f"{text[: limit // 2]} […] {text[-(limit // 2) :]}"
-
-
 def _describe(event: Event, limit: int) -> str:
     match event:
         case Replied():
             said = event.text or event.reasoning
-            calls = [f"call: {call.name} {clip(call.arguments, limit)}" for call in event.calls]
-            return "\n".join([f"agent: {clip(said, limit)}", *calls] if said else calls)
+            calls = [f"call: {call.name} {ends(call.arguments, limit)}" for call in event.calls]
+            return "\n".join([f"agent: {ends(said, limit)}", *calls] if said else calls)
         case Observed():
-            return f"{'error' if event.is_error else 'result'}: {clip(event.text, limit)}"
+            return f"{'error' if event.is_error else 'result'}: {ends(event.text, limit)}"
         case Prompted():
-            return f"harness: {clip(event.text, limit)}"
+            return f"harness: {ends(event.text, limit)}"
     return ""

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 from bot.agent.budget import Budget
 from bot.agent.context import Context, Crew
-from bot.agent.digest import clip
 from bot.agent.head_start import head_start
 from bot.agent.loop import Stop, converse
 from bot.agent.policy import Policy
@@ -19,6 +18,7 @@ from bot.agent.tools.tool import Output, Tool, tool
 from bot.errors import LimitReached
 from bot.models.messages import Prompt
 from bot.models.model import ModelError
+from bot.text import ends
 from bot.workspace.repository import Repository
 from bot.workspace.workspace import Copy, Workspace
 
@@ -76,7 +76,7 @@ class Team:
                 stop = self.consult(name, prompt("helper"), brief, self.crew.budget.share(HELPER_SHARE))
             except (LimitReached, ModelError) as error:
                 return Output(f"The helper stopped without a report. {error}", is_error=True)
-            report = clip(stop.text, LONGEST_REPORT)
+            report = ends(stop.text, LONGEST_REPORT)
             return Output(report, is_error=stop.reason != "done", hands_over=self.policy.pending is not None)
 
         return tool(delegate, parallel=True, acts=False)

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from bot.agent.digest import clip
 from bot.agent.prompts import prompt, sections
 from bot.errors import GitError
 from bot.run.request import Request
+from bot.text import ends
 from bot.workspace.repository import Repository
 
 LONGEST_PATCH = 20_000
@@ -16,7 +16,7 @@ def resumed(repository: Repository, request: Request, progress: str, patch: byte
     try:
         unpushed = repository.apply(request.head, patch) != repository.tree_of(request.head)
     except GitError:  # the branch has moved on, or a secret in the patch's context was redacted
-        shown = clip(patch.decode(errors="replace"), LONGEST_PATCH)
+        shown = ends(patch.decode(errors="replace"), LONGEST_PATCH)
         lost = f"Its patch no longer applies:\n\n<patch>\n{shown}\n</patch>"
         return replace(request, background=sections(background, lost))
     return replace(request, background=background, saved_patch=patch if unpushed else b"")

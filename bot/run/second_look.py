@@ -1,12 +1,12 @@
 """A fresh context reads a change that passed the gate. It can only lower the verdict."""
 
-from bot.agent.digest import clip
 from bot.agent.prompts import prompt
 from bot.agent.team import Team
 from bot.agent.tools.tool import Output, tool
 from bot.errors import LimitReached
 from bot.gate.judgement import Finding
 from bot.models.model import ModelError
+from bot.text import ends
 from bot.trajectory.events import Phase
 
 SECOND_LOOK = "second_look"
@@ -35,7 +35,7 @@ class SecondLook:
 
         self._team.crew.emit(Phase("second_look"))
         room = min(LONGEST_DIFF, self._team.crew.model_for(SECOND_LOOK).window)
-        brief = prompt("change_to_read", task=self._task, summary=summary, diff=clip(diff, room))
+        brief = prompt("change_to_read", task=self._task, summary=summary, diff=ends(diff, room))
         tools = [tool(flag, acts=False)]
         try:
             stop = self._team.consult(SECOND_LOOK, prompt("second_look"), brief, self._budget, tools)
