@@ -25,7 +25,7 @@ from bot.gate.variants import source_of
 from bot.gate.verdict import conclude
 from bot.redaction import Redactor
 from bot.trajectory.codec import map_text
-from bot.workspace.repository import Repository
+from bot.workspace.repository import FileChange, Repository
 from bot.workspace.workspace import Copy
 
 
@@ -82,14 +82,16 @@ class Gate:
         checks = {c: Check(c.kind, c.line, c.source, "not_run") for c in self._commands}
         proof: Proof = "none" if self._rules.needs_proof else "not_needed"
         judgement = Judgement(tree, proof, tuple(checks.values()))
-        if excess := capped(hygiene.oversized(self._repository.changes(self._base, tree), self._rules)):
+        own = self._own_changes(tree)
+        if excess := capped(hygiene.oversized(list(own.values()), self._rules)):
             return judgement.adding(excess)
 
         edits = read_change(self._repository, self._base, tree, self._commands)
         if not source_of(edits):
             judgement = replace(judgement, proof="not_needed", source_changed=False)
         base_files = self._repository.files(self._base)
-        judgement = judgement.adding(hygiene.inspect(edits, base_files, self._rules, self._redactor.find))
+        forbidden = hygiene.forbidden([edit for edit in edits if edit.path in own], self._rules)
+        judgement = judgement.adding([*forbidden, *hygiene.inspect(edits, base_files, self._redactor.find)])
         if judgement.verdict == "fail":
             return judgement
 
@@ -107,6 +109,13 @@ class Gate:
             self._repository, self._bench, self._base, tree, edits, before, after, deadline
         )
         return conclude(judgement, experiments, self._rules)
+
+    def _own_changes(self, tree: str) -> dict[str, FileChange]:
+        """By path. What a person wrote before, or a merge brought in, is not the run's to undo."""
+        files = {file.path: file for file in self._repository.changes(self._base, tree)}
+        if not (inherited := self._rules.inherited):
+            return files
+        return {file.path: file for file in self._repository.changes(inherited, tree) if file.path in files}
 
     def _wait(self, deadline: Deadline) -> bool:
         while not self._baseline.done() and not deadline.expired:

@@ -35,9 +35,9 @@ def oversized(files: Sequence[FileChange], rules: Rules) -> Iterator[Finding]:
 
 
 def inspect(
-    edits: Sequence[Edit], base_files: Collection[str], rules: Rules, find_secrets: Callable[[str], list[str]]
+    edits: Sequence[Edit], base_files: Collection[str], find_secrets: Callable[[str], list[str]]
 ) -> list[Finding]:
-    findings = [*_paths(edits, rules), *_litter(edits, base_files)]
+    findings = list(_litter(edits, base_files))
     for edit in edits:
         added = edit.added
         if any(map(_MARKER.match, added)) and not any(map(_MARKER.match, _sample_lines(edit))):
@@ -54,7 +54,7 @@ def _sample_lines(edit: Edit) -> list[str]:
     return (edit.old or "").splitlines() if edit.role == "test" else []
 
 
-def _paths(edits: Sequence[Edit], rules: Rules) -> Iterator[Finding]:
+def forbidden(edits: Sequence[Edit], rules: Rules) -> Iterator[Finding]:
     from pathspec import GitIgnoreSpec  # slow, and not needed before the first verdict
 
     # Two lists, so that no `!` pattern of the second lifts the first.

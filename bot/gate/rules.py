@@ -16,3 +16,5 @@ class Rules:
     off_limits: tuple[str, ...] = ()
     """Exact paths that this job must leave alone, such as those in open pull requests."""
     max_changed_lines: int = 3000
+    inherited: str | None = None
+    """The commit that a revision starts from. The rules on size and paths cover only what follows it."""

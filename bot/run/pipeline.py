@@ -77,6 +77,8 @@ def _outcome(
             model = model_for(MAIN).name
             session.events(Started(request.job, request.task, model, request.head))
             rules = JOBS[request.job].rules(settings, request.off_limits)
+            if request.job == "revise":
+                rules = replace(rules, inherited=request.head)
             workshop = Workshop(session, repository, request.judged_against, rules, judging)
             resources.push(workshop)
             work = Work(workshop, Crew(model_for, budget, session.events, session.redactor), request, draft)

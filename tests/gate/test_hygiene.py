@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from bot.gate.hygiene import inspect, oversized
+from bot.gate.hygiene import forbidden, inspect, oversized
 from bot.gate.paths import role_of
 from bot.gate.rules import Rules
 from bot.redaction import Redactor
@@ -23,7 +23,7 @@ ROLES = {
 
 
 def found(*edits, base=(), **rules):
-    findings = inspect(edits, base, Rules(**rules), Redactor([SECRET]).find)
+    findings = [*forbidden(edits, Rules(**rules)), *inspect(edits, base, Redactor([SECRET]).find)]
     return [(finding.kind, finding.weight) for finding in findings]
 
 
@@ -92,7 +92,7 @@ def test_size_is_limited_with_lock_files_aside():
     ],
 )
 def test_a_change_of_dependencies_is_named(path, old, new, named):
-    (finding,) = inspect([edit(path, old, new)], (), Rules(), Redactor().find)
+    (finding,) = inspect([edit(path, old, new)], (), Redactor().find)
     assert (finding.subject, finding.weight, finding.detail.partition("\n")[2]) == (path, "review", named)
 
 

@@ -136,6 +136,17 @@ def test_commands_come_from_the_default_branch_and_the_diff_from_the_merge_base(
     assert "upstream.txt" not in run.prompt
 
 
+def test_a_persons_own_lines_and_workflow_do_not_count_against_a_revision(github, act):
+    workflow = ".github/workflows/ci.yml"
+    pull = github.open_pull(FIX | {workflow: "on: push\n", "NEWS": "News\n" * 20})
+
+    tidied = act(github.comment(pull, "/greenpatch add a comment"), TIDYING, max_changed_lines=5)
+    meddled = act(github.comment(pull, "/greenpatch widen CI"), changing({workflow: "on: [push, fork]\n"}))
+
+    assert (tidied.result["verdict"], meddled.result["verdict"]) == ("pass", "fail")
+    assert show(github, "feature", workflow) == "on: push\n"
+
+
 def test_a_person_who_pushes_during_the_run_is_not_overwritten(github, act):
     pull = github.open_pull(FIX)
 
@@ -196,7 +207,7 @@ def test_a_change_request_counts_only_on_the_bots_own_pull_request(github, act):
 @pytest.mark.rig
 def test_three_thousand_files_fit_the_context_and_the_rate_limit(github, act):
     pull = github.open_pull({f"docs/{n // 100}/{n}.md": f"Page {n}\n" for n in range(3000)})
-    run = act(github.comment(pull, "/greenpatch fix add() too"), changing(FIX), max_changed_lines=4000)
+    run = act(github.comment(pull, "/greenpatch fix add() too"), changing(FIX))
 
     assert "changes 3,000 files" in run.prompt
     assert len(run.prompt) < 10_000
@@ -204,9 +215,7 @@ def test_three_thousand_files_fit_the_context_and_the_rate_limit(github, act):
     assert len([name for name in github.operations() if name != "issues/update-comment"]) < 30
 
 
-def test_a_stranger_who_opens_a_pull_request_from_the_bots_branch_neither_starts_nor_stops_a_repair(
-    github, act
-):
+def test_a_strangers_pull_request_from_the_bots_branch_neither_starts_nor_stops_a_repair(github, act):
     pull = own_pull(github, act)
     github.push("old", {"README": "Old\n"})
     github.add_pull("Mine", "", "stranger", BRANCH, github.refs()[BRANCH], base="old")
