@@ -22,7 +22,8 @@ from bot.workspace.git import Git, split
 from bot.workspace.remote import Remote, Token
 from bot.workspace.trees import FILE, SUBMODULE, Entry, Trees, initialise
 
-BOT = Identity("Greenpatch", "greenpatch@users.noreply.github.com")
+BOT = Identity("Greenpatch", "41898282+github-actions[bot]@users.noreply.github.com")
+"""GitHub credits a commit to whichever account its address names. This one is GitHub's own."""
 MAX_GREP_LINE = 500
 _ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _PARTIAL = "\nThe checkout is a partial clone. `git fetch --refetch --no-filter` brings what it lacks."
