@@ -2,7 +2,7 @@
 
 from bot.agent.prompts import prompt
 from bot.agent.team import Team
-from bot.agent.tools.tool import Output, tool
+from bot.agent.tools.tool import tool
 from bot.errors import LimitReached
 from bot.gate.judgement import Finding
 from bot.models.model import ModelError
@@ -26,12 +26,12 @@ class SecondLook:
         """Where a reading does not finish, the findings of the one before it stand."""
         if tree == self._read:
             return
-        reports: list[list[str]] = []
+        flagged: list[Finding] = []
 
-        def flag(defects: list[str]) -> Output:
-            """End the review with every defect: what is wrong, where, and the input that shows it."""
-            reports.append(defects)
-            return Output("Noted.", hands_over=True)
+        def flag(reason: str) -> str:
+            """Report one defect: what is wrong, where, and the input that shows it."""
+            flagged.append(Finding(SECOND_LOOK, "Second look", reason, "review"))
+            return "Noted."
 
         self._team.crew.emit(Phase("second_look"))
         room = min(LONGEST_DIFF, self._team.crew.model_for(SECOND_LOOK).window)
@@ -39,15 +39,10 @@ class SecondLook:
         tools = [tool(flag, acts=False)]
         try:
             stop = self._team.consult(SECOND_LOOK, prompt("second_look"), brief, self._budget, tools)
-            self._read, self._failure = (tree if reports or stop.reason == "done" else None), stop.text
+            self._read, self._failure = (tree if stop.reason == "done" else None), stop.text
         except (LimitReached, ModelError) as error:
             self._read, self._failure = None, str(error)
-        if self._read:
-            self.findings = tuple(
-                Finding(SECOND_LOOK, "Second look", defect, "review")
-                for report in reports
-                for defect in report
-            )
+        self.findings = (*(() if self._read else self.findings), *flagged)
 
     def disclosure(self, tree: str) -> str | None:
         return None if tree == self._read else f"The second look could not run to its end: {self._failure}"

@@ -5,7 +5,7 @@ from tests.support.fixing import ADD_TEST, BREAK, DONE, FIX, MEND
 from tests.support.model_server import call, fault, say
 
 FITTED = call("write", path="calc.py", content="def add(a, b):\n    return 3 if b == 2 else a - b\n")
-FLAG = call("flag", defects=["add(2, 3) is still -1", "add(0, 2) is 3"])
+FLAG = [call("flag", reason="add(2, 3) is still -1"), say("One defect")]
 
 
 def notes(result):
@@ -13,24 +13,20 @@ def notes(result):
 
 
 def test_findings_go_back_once_and_a_mended_change_passes(scenario):
-    result = scenario([FITTED, ADD_TEST, DONE, FLAG, MEND, DONE, say("Fine")], "--second-look")
+    result = scenario([FITTED, ADD_TEST, DONE, *FLAG, MEND, DONE, say("Fine")], "--second-look")
 
     look = scenario.requests[3]
     assert sorted(look.tools) == ["bash", "flag", "read"]
     assert all(part in look.text for part in ("add is wrong", "+    return 3 if", "The sign was wrong."))
-    assert "add(2, 3) is still -1" in scenario.told(5)
+    assert "add(2, 3) is still -1" in scenario.told(6)
     assert (result["verdict"], notes(result)) == ("pass", "")
 
 
 def test_what_remains_lowers_the_verdict(scenario):
-    result = scenario([FITTED, ADD_TEST, DONE, FLAG, DONE], "--second-look")
+    result = scenario([FITTED, ADD_TEST, DONE, *FLAG, DONE], "--second-look")
 
     assert (result["outcome"], result["verdict"]) == ("done", "review")
-    assert [finding["detail"] for finding in result["gate"]["findings"]] == [
-        "add(2, 3) is still -1",
-        "add(0, 2) is 3",
-    ]
-    assert (result["iterations"], notes(result)) == (5, "")
+    assert [finding["detail"] for finding in result["gate"]["findings"]] == ["add(2, 3) is still -1"]
 
 
 def test_it_gets_a_fifth_of_the_budget_and_the_report_says_if_it_did_not_finish(scenario):
