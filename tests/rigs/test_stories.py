@@ -86,7 +86,7 @@ def test_a_stop_at_a_limit_and_continue(set_up):
 
 
 def test_three_scheduled_runs(set_up):
-    github, actions = set_up(FILES | {"calc.py": f"{FIXED}\n\n" * 200})
+    github, actions = set_up(FILES | {"calc.py": FIXED * 130})
     actions.run(github.schedule(), rewrite(FIXED, "Define add() once")).ended("done")
     (number,) = github.pulls
 
