@@ -10,7 +10,9 @@ _LOCATED = re.compile(  # flake8, mypy, pyright, pylint, go vet, tsc, gcc
     rf"\s*(?:vet: |\[\w+\] )?{_FILE}[:(]\[?(?P<line>\d+)(?:[:,]\d+){{0,3}}[)\]]?:?\s+(?P<message>.*)"
 )
 _ARROW = re.compile(rf"\s*(?:-->|[,╭][-─]\[) ?{_FILE}:(?P<line>\d+)")  # ruff, clippy: below the message
-_ROW = re.compile(r"\s+(?P<line>\d+):\d+\s+(?P<message>(?:error|✖)\s.*)")  # eslint, xo: below the file
+_ROW = re.compile(  # eslint, xo, tsd: below the file
+    r"\s+(?P<cross>✖\s+)?(?P<line>\d+):\d+\s+(?P<message>(?(cross)|error\s).*)"
+)
 _UNFORMATTED = re.compile(rf"(?:[Ww]ould reformat:? |\[warn\] |Diff in |--- |ERROR: ){_FILE}(?:[:\s]|$)")
 _BARE = re.compile(r"\s*(?P<file>[\w@./\[\]-]+\.[A-Za-z]\w*)(?::\d+:\d+)?")
 _EXCERPT = re.compile(r"\s*\d*\s*[|│]")

@@ -27,6 +27,7 @@ LINTERS = {
         "\n/repo/a.js\n  3:1  error  No var  no-var\n  4:1  warning  Hm  hm\n\n2 problems\n",
         "a.js:3",
     ),
+    "xo": ("\n  a.js:3:1\n  ⚠  1:1  Hm  hm\n  ✖  3:1  No var  no-var\n\n  1 error\n", "a.js:3"),
     "checkstyle": ("[ERROR] /repo/src/A.java:3:5: Missing a comment. [Javadoc]\n", "src/A.java:3"),
     "black": ("would reformat /repo/my code/a.py\nOh no!\n", "my code/a.py"),
     "prettier": ("Checking formatting...\n[warn] a.js\n[warn] Code style issues found.\n", "a.js"),
