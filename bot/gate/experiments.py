@@ -13,7 +13,7 @@ from bot.gate.checks import patience
 from bot.gate.commands import Command, Kind
 from bot.gate.compare import new_failures, recovered
 from bot.gate.judgement import Finding
-from bot.gate.proof import Evidence, contrast, noticed
+from bot.gate.proof import Evidence, contrast, ill_typed, noticed
 from bot.gate.results import Case, Report, Result, Results, tests_in
 from bot.gate.selection import Touched, at_risk, likely_proof, touched_files
 from bot.gate.variants import Variant
@@ -23,6 +23,8 @@ HANG_GRACE_S = 10
 HANG_SLOWDOWN = 3
 """Without the fix a test may never end, so that run gets less time than others."""
 MAX_SABOTAGED = 20
+DECLARATIONS = (".pyi", ".d.ts", ".d.mts", ".d.cts")
+"""No code in these runs, so a type checker is their test runner."""
 _NOT_LOADED = "No test notices when this is broken on purpose: it is untested, or an old copy is run."
 
 
@@ -60,7 +62,8 @@ class Experiments:
         unfixed = self._tree_of(variants.without_fix(source))
         best = Evidence()
         attempts = (self._attempts(unfixed, command) for command in self._commands("test"))
-        for found in chain.from_iterable(attempts):
+        declared = all(edit.path.endswith(DECLARATIONS) for edit in source)
+        for found in chain(chain.from_iterable(attempts), self._type_checks(unfixed) if declared else ()):
             best = max(best, found, key=lambda evidence: evidence.strength)
             if best.proof == "proven":
                 break
@@ -93,6 +96,11 @@ class Experiments:
             yield found
             if found.proof == "weak":
                 return
+
+    def _type_checks(self, unfixed: str) -> Iterator[Evidence]:
+        tests = {edit.path for edit in self.edits if edit.role == "test"}
+        for command in self._commands("lint") if tests else []:
+            yield ill_typed(self._run(unfixed, command), self.after[command], tests)
 
     def _pass_alone(self, command: Command, cases: Sequence[Case]) -> bool:
         """A test that needs the others fails alone, with the fix or without."""

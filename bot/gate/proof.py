@@ -1,7 +1,7 @@
 """Judges whether the tests tell a change from its absence."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from bot.gate.compare import new_failures
@@ -49,6 +49,12 @@ def contrast(without: Result, after: Result, candidates: Sequence[Case]) -> Evid
     if unreached or (after.report is None and after.passed and not after.flaky):
         return _by_ending(without, after, unreached)
     return Evidence()
+
+
+def ill_typed(without: Result, after: Result, tests: Collection[str]) -> Evidence:
+    """What a linter finds in the change's test files only when the fix is absent."""
+    found = [ProvingTest(c.place, c.failure) for c in new_failures(without, after) if c.file in tests]
+    return Evidence("weak", tuple(found[:MAX_PROVING])) if found else Evidence()
 
 
 def noticed(broken: Result, after: Result, *, script: bool) -> bool:

@@ -123,3 +123,16 @@ def test_a_check_that_rewrites_the_tree_fails_it(judge):
         "fail",
         "-import os",
     )
+
+
+@pytest.mark.rig
+def test_a_type_checker_proves_a_change_to_declarations_alone(judge):
+    stub = "def add(a: int, b: int) -> {}: ...\n"
+    files = CALC | {"calc.pyi": stub.format("str"), "tests/typed.py": "from calc import add\n"}
+    gate = judge(files, lint="mypy tests/typed.py")
+    fix = {"calc.pyi": stub.format("int"), "tests/typed.py": "from calc import add\n\nn: int = add(1, 2)\n"}
+
+    judgement = gate(fix)
+    assert (judgement.verdict, judgement.proof) == ("pass", "weak")
+    assert [test.name for test in judgement.proving_tests] == ["tests/typed.py:3"]
+    assert "no_proof" in kinds(gate(fix | {"calc.py": FIXED}))
