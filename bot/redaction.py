@@ -11,6 +11,7 @@ from urllib.parse import quote, quote_plus
 from bot.text import without_escapes
 
 MASK = "[redacted]"
+PRIVATE_KEY = "a private key"
 MIN_LENGTH = 8
 """A shorter value is a dummy such as `test` or `ollama`, and masking it would shred ordinary text."""
 
@@ -27,7 +28,7 @@ _SHAPES = {
     "an npm token": r"npm_[A-Za-z0-9]{36}\b",
     "a PyPI token": r"pypi-AgE[\w-]{50,}",
     # Between a key's lines there may be a diff's signs, or the escapes of a string literal.
-    "a private key": r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:\\[rn]|[\s-]|\+\s){0,200}[A-Za-z0-9+/]{40}"
+    PRIVATE_KEY: r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:\\[rn]|[\s-]|\+\s){0,200}[A-Za-z0-9+/]{40}"
     r"(?:[A-Za-z0-9+/=\s\\]|-(?!----END))*+(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?",
 }
 _PATTERNS = {kind: re.compile(shape, re.ASCII) for kind, shape in _SHAPES.items()}

@@ -9,6 +9,7 @@ from bot.gate.dependencies import dependency_findings
 from bot.gate.judgement import Finding
 from bot.gate.paths import role_of
 from bot.gate.rules import Rules
+from bot.redaction import PRIVATE_KEY
 from bot.settings import CONFIG_PATH
 from bot.workspace.repository import FileChange
 
@@ -43,10 +44,20 @@ def inspect(
         if any(map(_MARKER.match, added)) and not any(map(_MARKER.match, _sample_lines(edit))):
             findings.append(Finding("conflict_marker", edit.path, "It holds conflict markers.", "fail"))
         if kinds := find_secrets("\n".join([edit.path if edit.old is None else "", *added])):
-            detail = f"An added line holds a secret ({', '.join(sorted(set(kinds)))}). Remove it."
-            findings.append(Finding("secret", edit.path, detail, "fail"))
+            findings.append(_secret(edit, set(kinds), base_files))
         findings += dependency_findings(edit)
     return findings
+
+
+def _secret(edit: Edit, kinds: set[str], base_files: Collection[str]) -> Finding:
+    """Projects that sign or encrypt keep throwaway keys among their tests."""
+    suffix = PurePosixPath(edit.path).suffix
+    fixture = edit.role == "test" and suffix in (".pem", ".key") and _customary(suffix, edit.path, base_files)
+    if fixture and kinds == {PRIVATE_KEY}:
+        detail = "This adds a private key. Remove it, unless it was made for the tests and guards nothing."
+        return Finding("secret", edit.path, detail, "question")
+    detail = f"An added line holds a secret ({', '.join(sorted(kinds))}). Remove it."
+    return Finding("secret", edit.path, detail, "fail")
 
 
 def _sample_lines(edit: Edit) -> list[str]:

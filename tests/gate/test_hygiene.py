@@ -60,6 +60,14 @@ def test_only_an_added_secret_fails():
     assert found(edit("a.py", f"key = '{SECRET}'\n", f"import os\nkey = '{SECRET}'\n")) == []
 
 
+def test_a_private_key_is_only_questioned_among_a_projects_test_keys():
+    key, kept = "-----BEGIN " + "PRIVATE KEY-----\n" + "Ab3" * 20 + "\n", ["tests/keys/a.pem", "src/a.pem"]
+    assert found(edit("tests/keys/b.pem", None, key), base=kept) == [("secret", "question")]
+    assert found(edit("tests/keys/b.pem", None, key)) == [("secret", "fail")]
+    assert found(edit("src/b.pem", None, key), base=kept) == [("secret", "fail")]
+    assert found(edit("tests/keys/b.pem", None, key + SECRET), base=kept) == [("secret", "fail")]
+
+
 def test_litter_fails_and_a_scratch_file_is_questioned():
     assert found(edit("a.py.orig"), edit("a/__pycache__/a.pyc")) == [("litter", "fail")] * 2
     assert found(edit("repro_bug.py"), edit("src/debug.py"), edit("template.py")) == [("litter", "question")]
