@@ -96,7 +96,7 @@ class Doctor:
             elif status == 200:
                 yield "ok", f"{target.name} has a price, and {target.host} did not refuse the key."
             else:
-                untried = f"{target.host} answered {status} when asked for its models, so the key is untried."
+                untried = f"{target.host} answered {status}, so the key is untried."
                 yield "warning", f"{untried} Check `base_url`, or try `greenpatch ask`."
 
     def _sandbox(self) -> Iterator[Result]:

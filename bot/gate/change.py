@@ -32,7 +32,9 @@ class Edit:
 
 def read_change(repository: Repository, base: str, tree: str, commands: Sequence[Command]) -> list[Edit]:
     def text(side: str, path: str) -> str | None:
-        if repository.files(side).get(path, 0) > MAX_FILE_BYTES:
+        if (size := repository.files(side).get(path)) is None:
+            return None
+        if size > MAX_FILE_BYTES:
             return ""
         content = repository.read(side, path)
         return None if content is None else content.decode(errors="surrogateescape")

@@ -56,18 +56,18 @@ def brief(clone: Clone, case: Case, intent: Marker) -> tuple[Request, Reviews]:
     trusted = clone.branch(clone.hub.default_branch)
     request = Request(intent.job, "", trusted, trusted, trusted, approved=intent.approved)
     audience, reviews = Audience(clone.hub, case.subject), Reviews()
-    changes = intent.job not in ("ask", "plan")
     if pull:
-        request = _on_pull(clone, pull, request, trigger.words if changes else "", intent.merge)
-        if trigger.verb == "continue" and not intent.suggests and (origin := clone.hub.marker_of(pull)):
+        request = _on_pull(clone, pull, request, trigger.words if intent.writes else "", intent.merge)
+        goes_on = trigger.verb == "continue" and intent.writes and not intent.suggests
+        if goes_on and (origin := clone.hub.marker_of(pull)):
             request = replace(request, rejudge=not origin.ready)
         if pull.number == case.subject.number:
             reviews = read_reviews(audience, trigger)
     thread = read_thread(audience, case.comments, trigger.at, trigger.post.id if trigger.post else None)
     task = sections(thread.text, str(reviews), _plan(case, intent), _order(trigger))
-    hint = style_hint(repository, trusted) if changes else None
+    hint = style_hint(repository, trusted) if intent.writes else None
     background = sections(request.background, _earlier(case, intent), hint)
-    threads = tuple(reviews.labelled) if changes else ()
+    threads = tuple(reviews.labelled) if intent.writes else ()
     request = replace(request, task=task, background=background, images=thread.images, threads=threads)
     if intent.record:
         request = _resumed(repository, request, fetch_record(clone, intent.record))

@@ -68,7 +68,6 @@ def _work(hub: Hub, case: Case, status: Status) -> tuple[Receipt, str | None]:
     session, clone = hub.session, Clone.make(hub)
     session.configure(clone.repository, clone.branch(hub.default_branch))
     intent = interpret(case.trigger, case.history, session.settings, on_pull=case.pull is not None)
-    changes = intent.job not in ("ask", "plan")
     if intent.job != "ask":
         case = _admitted(hub, case)
     request, reviews = brief(clone, case, intent)
@@ -77,7 +76,7 @@ def _work(hub: Hub, case: Case, status: Status) -> tuple[Receipt, str | None]:
         left = min(session.settings.max_cost_usd, cap - case.history.cost_usd)
         session.settings = session.settings.model_copy(update={"max_cost_usd": left})
 
-    courier = Courier(clone, _destination(clone, case, intent) if changes else None)
+    courier = Courier(clone, _destination(clone, case, intent) if intent.writes else None)
     receipt = courier.receipt(pipeline.run(session, clone.repository, request, courier))
     if receipt.outcome.limit == "cost" and cap is not None and left == cap - case.history.cost_usd:
         receipt = receipt.but("This run had only what was left under `max_issue_cost_usd`.")

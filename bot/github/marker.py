@@ -39,6 +39,10 @@ class Marker(Shape):
     """On a refactoring: a digest of its goal."""
     target: str | None = None
 
+    @property
+    def writes(self) -> bool:
+        return self.job not in ("ask", "plan")
+
     def but(self, **changes: object) -> "Marker":
         return self.model_copy(update=changes)
 

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from bot.models.messages import Conversation, Json, Prompt, Reply, Usage
-from bot.models.wire import Options, Stop, counted, filled, finished, in_base64, new_call, sendable
+from bot.models.messages import Conversation, Json, Prompt, Reply, Stop, Usage
+from bot.models.wire import Options, counted, filled, finished, in_base64, new_call, sendable
 from bot.trajectory.events import Call
 
 CACHE = {"type": "ephemeral"}

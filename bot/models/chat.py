@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from bot.models.messages import Conversation, Json, Prompt, Reply, Usage
+from bot.models.messages import Conversation, Json, Prompt, Reply, Stop, Usage
 from bot.models.wire import (
     DONE,
     Options,
-    Stop,
     StreamFailed,
     counted,
     data_url,

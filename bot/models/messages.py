@@ -7,6 +7,7 @@ from typing import Any, Literal
 from bot.trajectory.events import Call
 
 Json = Mapping[str, Any]
+Stop = Literal["end", "cut", "refusal"]
 
 MAX_IMAGE_BYTES = 3_750_000
 """5 MB in base64, which every provider takes."""
@@ -59,7 +60,7 @@ class Reply:
     text: str = ""
     calls: tuple[Call, ...] = ()
     reasoning: str = ""
-    stop: Literal["end", "cut", "refusal"] = "end"
+    stop: Stop = "end"
     """`cut` is a reply that did not reach its end. Like a `refusal`, it holds no calls."""
     usage: Usage | None = None
     native: tuple[Json, ...] = ()

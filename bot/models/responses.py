@@ -4,18 +4,8 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from bot.models.messages import Conversation, Json, Prompt, Reply, Usage
-from bot.models.wire import (
-    Options,
-    Stop,
-    StreamFailed,
-    counted,
-    data_url,
-    filled,
-    finished,
-    new_call,
-    sendable,
-)
+from bot.models.messages import Conversation, Json, Prompt, Reply, Stop, Usage
+from bot.models.wire import Options, StreamFailed, counted, data_url, filled, finished, new_call, sendable
 from bot.trajectory.events import Call
 
 

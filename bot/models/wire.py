@@ -5,10 +5,10 @@ import re
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 from bot.models.families import Family
-from bot.models.messages import Conversation, Image, Json, Prompt, Reply, Usage
+from bot.models.messages import Conversation, Image, Json, Prompt, Reply, Stop, Usage
 from bot.models.providers import Route
 from bot.trajectory.events import Call
 
@@ -17,8 +17,6 @@ DONE: Json = {"type": "[DONE]"}
 NOTHING = "(empty)"
 """Stands for an empty text, which providers reject."""
 MAX_TOKEN_COUNT = 1_000_000_000
-
-Stop = Literal["end", "cut", "refusal"]
 
 
 class StreamFailed(Exception):
