@@ -27,7 +27,6 @@ def on_signal(react: Callable[[Interrupted], None]) -> None:
 
 
 def stop(interruption: Interrupted) -> NoReturn:
-    ignore_signals()
     raise interruption
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bot.gate.rules import Rules
-from bot.run.request import JobName
+from bot.run.request import JobName, Request
 from bot.settings import Settings
 
 
@@ -12,23 +12,24 @@ class Job:
     prompts: tuple[str, ...]
     read_only: bool = False
     keeps_behaviour: bool = False
+    revises: bool = False
 
-    def rules(self, settings: Settings, off_limits: tuple[str, ...] = ()) -> Rules:
+    def rules(self, settings: Settings, request: Request | None = None) -> Rules:
+        most_lines = settings.max_refactor_lines if self.keeps_behaviour else settings.max_changed_lines
         return Rules(
             needs_proof=not self.keeps_behaviour,
             tests_frozen=self.keeps_behaviour,
-            max_changed_lines=settings.max_refactor_lines
-            if self.keeps_behaviour
-            else settings.max_changed_lines,
+            max_changed_lines=most_lines,
             old_failures=settings.old_failures,
             protected=settings.protected,
-            off_limits=off_limits,
+            off_limits=request.off_limits if request else (),
+            inherited=request.head if request and self.revises else None,
         )
 
 
 JOBS: dict[JobName, Job] = {
     "fix": Job(("change", "fix")),
-    "revise": Job(("change", "revise")),
+    "revise": Job(("change", "revise"), revises=True),
     "refactor": Job(("change", "refactor"), keeps_behaviour=True),
     "ask": Job(("ask",), read_only=True),
     "plan": Job(("plan",), read_only=True),

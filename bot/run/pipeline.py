@@ -76,9 +76,7 @@ def _outcome(
             model_for = model_for or cast(settings, session.events)
             model = model_for(MAIN).name
             session.events(Started(request.job, request.task, model, request.head))
-            rules = JOBS[request.job].rules(settings, request.off_limits)
-            if request.job == "revise":
-                rules = replace(rules, inherited=request.head)
+            rules = JOBS[request.job].rules(settings, request)
             workshop = Workshop(session, repository, request.judged_against, rules, judging)
             resources.push(workshop)
             work = Work(workshop, Crew(model_for, budget, session.events, session.redactor), request, draft)

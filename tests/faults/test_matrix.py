@@ -4,6 +4,7 @@ import signal
 import traceback
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import pytest
 
@@ -14,7 +15,8 @@ from tests.support import model_server
 
 pytestmark = pytest.mark.rig
 
-AT_ONCE, STALLS_AT_ONCE = 3, 32
+AT_ONCE, WAITING_AT_ONCE = 3, 10
+HANGS = ("stall", "trickle")
 PHASES = {
     "start-up": ("start-up",),
     "admission": ("github", "repos/get-collaborator-permission-level", 1),
@@ -35,9 +37,9 @@ DELIVERY = ("record", "branch", "pull request", "last word")
 
 @pytest.fixture
 def each(tmp_path):
-    """Gives every case a trial of its own, several at once, and reports all that fail."""
+    """Gives every case a trial of its own, and reports all that fail. Those that only wait run beside."""
 
-    def run_cases(cases, scenario, at_once=AT_ONCE):
+    def run_cases(cases, scenario, waits=lambda case: False):
         def attempt(number, case):
             try:
                 with Trial(tmp_path / str(number)) as trial:
@@ -47,8 +49,11 @@ def each(tmp_path):
                 return "\n".join([f"=== At {case}", traceback.format_exc(-2), *logs])
 
         assert cases
-        with ThreadPoolExecutor(at_once) as pool:
-            failures = list(filter(None, pool.map(attempt, range(len(cases)), cases)))
+        with ThreadPoolExecutor(AT_ONCE) as working, ThreadPoolExecutor(WAITING_AT_ONCE) as waiting:
+            results = [
+                (waiting if waits(case) else working).submit(attempt, n, case) for n, case in enumerate(cases)
+            ]
+        failures = [failure for result in results if (failure := result.result())]
         if failures:
             pytest.fail("\n".join(failures), pytrace=False)
 
@@ -76,10 +81,10 @@ def test_the_matrix_is_as_large_as_the_docs_say(requests):
     assert (len(places), len(git)) == (22, 13)
 
 
-@pytest.mark.parametrize("fault", github_stand_in.FAULTS)
-def test_a_fault_at_every_request_to_github(each, requests, fault):
-    def scenario(trial, place):
-        trial.github.inject(fault, place[1], on=place[0])
+def test_every_fault_at_every_request_to_github(each, requests):
+    def scenario(trial, case):
+        fault, (operation, number) = case
+        trial.github.inject(fault, number, on=operation)
         run = trial.run().start().finish()
 
         assert [request.fault for request in trial.github.requests if request.fault] == [fault]
@@ -88,21 +93,19 @@ def test_a_fault_at_every_request_to_github(each, requests, fault):
             assert fault == "rate_limit"
             oracle.says(run, "rate limit lifts in 3,600 s")
 
-    each(requests[1], scenario, STALLS_AT_ONCE if fault == "stall" else AT_ONCE)
+    each(list(product(github_stand_in.FAULTS, requests[1])), scenario, lambda case: case[0] in HANGS)
 
 
-@pytest.mark.parametrize("fault", model_server.FAULTS)
-def test_a_fault_at_every_request_to_the_model(each, fault):
-    hangs = fault in ("stall", "trickle")
-
-    def scenario(trial, number):
-        limits = {"max_minutes": 0.5} if hangs else {}
+def test_every_fault_at_every_request_to_the_model(each):
+    def scenario(trial, case):
+        fault, number = case
+        limits = {"max_minutes": 1} if fault in HANGS else {}
         run = trial.run(model_faults={number: model_server.FAULTS[fault]}, **limits).start().finish()
 
         oracle.check(run)
         if len(run.model.requests) == len(SCRIPT) == number and run.result["outcome"] == "done":
             assert "The second look could not run to its end" in trial.github.pulls[2]["body"]
-        elif hangs:
+        elif fault in HANGS:
             assert run.result["limit"] == "time"
             oracle.says(run, "time limit")
         elif fault == "long_wait":
@@ -110,7 +113,8 @@ def test_a_fault_at_every_request_to_the_model(each, fault):
         else:
             assert (run.result["outcome"], run.result["iterations"]) == ("done", len(SCRIPT))
 
-    each(range(1, len(SCRIPT) + 1), scenario, STALLS_AT_ONCE if hangs else AT_ONCE)
+    cases = product(model_server.FAULTS, range(1, len(SCRIPT) + 1))
+    each(list(cases), scenario, lambda case: case[0] in HANGS)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda number: number.name)
@@ -125,7 +129,7 @@ def test_a_signal_at_every_phase(each, number):
             oracle.says(run, number.name)
             assert (run.result["outcome"], trial.github.pulls) == ("error", {})
 
-    each(PHASES, scenario, at_once=2)
+    each(PHASES, scenario)
 
 
 def test_a_signal_while_github_hangs_at_every_step_of_the_delivery(each):
@@ -134,7 +138,7 @@ def test_a_signal_while_github_hangs_at_every_step_of_the_delivery(each):
         oracle.check(run)
         assert oracle.holds(run.saved("change.patch"), oracle.FIXED)
 
-    each(DELIVERY, scenario, at_once=1)
+    each(DELIVERY, scenario)
 
 
 def test_a_kill_at_every_phase_and_then_a_rerun(each):

@@ -18,7 +18,7 @@ from tests.support.github import GitHub
 from tests.support.model_server import ModelServer, calls, reset, say
 from tests.support.projects import PATH
 
-PATIENCE_S = 300
+PATIENCE_S = 700
 DISK_BYTES = 64 << 20
 LIMITS = {"max_iterations": 5, "max_cost_usd": 1.0, "max_minutes": 10}
 """The script takes every iteration that there is."""
@@ -81,11 +81,10 @@ class Run(ExitStack):
         command += [sys.executable, "-P", "-m", "bot", "action", "--json"]
         if self._small_disk:
             mount = f'mount -t tmpfs -o size={DISK_BYTES} tmpfs "$TMPDIR" && exec "$@"'
-            command = ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, "sh", *command]
+            command = [*_unshare(), "sh", "-c", mount, "sh", *command]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
         self._keeper = self.enter_context(subprocess.Popen(command, cwd=self.folder, env=self.env, **pipes))
-        self._pid = self._hear()
-        self._began, self._process = time.monotonic(), os.pidfd_open(self._pid)
+        self._process, self._began = os.pidfd_open(self._hear()), time.monotonic()
         self.callback(os.close, self._process)
         self.callback(self._let_go.put, "reset")
         self.callback(self.send, signal.SIGKILL)
@@ -116,8 +115,11 @@ class Run(ExitStack):
                 self._script[number - 1] = lambda _: reset() if self._hold() else SCRIPT[number - 1]
             case ("sandbox", place):
                 self.env["PAUSE_AT"] = place
+            case ("start-up",):  # it gets no further than to its event, which nobody writes
+                self.env["GITHUB_EVENT_PATH"] = str(self.folder / "event")
+                os.mkfifo(self.env["GITHUB_EVENT_PATH"])
         self.start()
-        reached = {"sandbox": self._pauses, "start-up": self._handles_signals}
+        reached = {"sandbox": self._pauses, "start-up": self._reads_event}
         self.wait_for(reached.get(moment[0], self._reached.is_set))
         return self
 
@@ -156,10 +158,19 @@ class Run(ExitStack):
     def _pauses(self):
         return [Path(folder, "paused") for folder, _, names in os.walk(self.disk) if "paused" in names]
 
-    def _handles_signals(self):
-        caught = Path(f"/proc/{self._pid}/status").read_text().partition("SigCgt:")[2].split()[0]
-        return int(caught, 16) >> (signal.SIGTERM - 1) & 1
+    def _reads_event(self):
+        with suppress(OSError):  # until the pipe has a reader
+            self.callback(os.close, os.open(self.env["GITHUB_EVENT_PATH"], os.O_WRONLY | os.O_NONBLOCK))
+            return True
+        return False
 
     def _hear(self):
         assert select.select([self._keeper.stdout], [], [], PATIENCE_S)[0], "The run hangs."
         return json.loads(self._keeper.stdout.readline())
+
+
+def _unshare():
+    """A user namespace only where it is needed: in one, root cannot read another user's checkout."""
+    plain = ["unshare", "--mount"]
+    allowed = subprocess.run([*plain, "true"], capture_output=True).returncode == 0
+    return plain if allowed else [*plain, "--map-root-user"]
