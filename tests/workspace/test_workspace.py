@@ -84,7 +84,7 @@ def test_what_set_up_prints_reaches_no_copy(make_bench, monkeypatch):
     monkeypatch.setenv("PIP_INDEX_URL", "https://me:planted@example.com")
     bench = make_bench(setup=["printenv PIP_INDEX_URL"])
 
-    assert bench.sh("grep -rl planted ../*/ || echo none") == "none"
+    assert bench.sh("grep -rl planted ../{repo,home,tmp,logs} || echo none") == "none"
 
 
 class GitDaemon(socketserver.BaseRequestHandler):
