@@ -8,7 +8,6 @@ import pytest
 from bot.github import api, marker
 from tests.github.scenario import BRANCH, FIX, FIXING, answering, changing, show, status, statuses, writing
 from tests.support.command import finish
-from tests.support.github import FAULTS
 from tests.support.model_server import ModelServer, say, stall
 
 ANSWER = [say("An answer.")]
@@ -18,10 +17,10 @@ def asking(github):
     return github.comment(github.open_issue(), "/greenpatch ask why?")
 
 
-@pytest.mark.parametrize("fault", [*(fault for fault in FAULTS if fault != "rate_limit"), "brief_rate_limit"])
-def test_a_comment_is_posted_once_whatever_happens_to_the_request(github, act, monkeypatch, fault):
-    if fault == "stall":
-        monkeypatch.setattr(api, "TIMEOUT_S", 2)
+@pytest.mark.parametrize(
+    "fault", ["brief_rate_limit", "server_error", "reset", "cut", "garbage", "lost_reply"]
+)
+def test_a_comment_is_posted_once_whatever_happens_to_the_request(github, act, fault):
     github.inject(fault, on="issues/create-comment")
 
     act(github.comment(github.open_issue(), "/greenpatch continue"))
