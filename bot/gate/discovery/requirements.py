@@ -14,6 +14,8 @@ from bot.gate.discovery.shell import Call, words_in
 
 TOOLS = ("pytest", "coverage", "ruff", "flake8", "black", "isort", "pylint", "mypy", "ty")
 """Programs that are installed beside the project, from the package of the same name."""
+SELF_CONTAINED = ("ruff", "black", "isort")
+"""Tools that need no plugins, stubs or other packages beside them."""
 FILES = r"(?:tests?/)?[\w.-]*requirements[\w.-]*\.txt|requirements/[\w.-]+\.txt"
 FOR_TESTS = {"test", "tests", "testing"}
 FOR_DEVELOPMENT = {"dev", "devel", "develop", "development"}
@@ -40,11 +42,23 @@ def needed(project: Project, tools: Collection[str]) -> list[Bundle]:
     chosen = [bundle for bundle in declared if bundle.name in named]
     if not any(bundle.name in FOR_TESTS or (bundle.name and bundle.declares("pytest")) for bundle in chosen):
         chosen += [bundle for bundle in declared if bundle.name in FOR_DEVELOPMENT - named]
-    for tool in tools:
+    for tool in sorted(tools, key=lambda tool: tool in SELF_CONTAINED):
         offers = [bundle for bundle in declared if bundle.declares(tool)]
         if offers and not any(bundle in chosen for bundle in offers):
-            chosen.append(min(offers, key=lambda bundle: (bundle.name == "ci", len(bundle.requirements))))
+            smallest = min(offers, key=lambda bundle: (bundle.name == "ci", len(bundle.requirements)))
+            chosen.append(_only(tools, smallest) if tool in SELF_CONTAINED else smallest)
     return chosen
+
+
+def _only(tools: Collection[str], bundle: Bundle) -> Bundle:
+    """Just the tools, resolved together at the file's pins: the rest of a file can break the tests."""
+    lines = [line for line in bundle.requirements if not line.startswith("#")]
+    # pip refuses extras and editable installs as constraints.
+    if bundle.form == "file" and all(map(PLAIN_REQUIREMENT.fullmatch, lines)):
+        return Bundle(
+            "list", bundle.name, bundle.source, ("-c", bundle.source, *filter(bundle.declares, tools))
+        )
+    return bundle
 
 
 def _extras_in_ci(project: Project, declared: list[Bundle]) -> set[str]:

@@ -24,6 +24,23 @@ def test_a_linter_comes_from_the_smallest_set_that_declares_it(find, ci):
     ]
 
 
+@pytest.mark.parametrize(
+    ("linters", "other", "arguments"),
+    [
+        (["black ."], "pytest-flake8", "-c requirements-dev.txt black"),
+        (["black ."], "sphinx[test]", "-r requirements-dev.txt"),
+        (["black .", "mypy ."], "types-pytz", "-r requirements-dev.txt"),
+    ],
+)
+def test_a_formatter_takes_only_its_pins_from_a_file(find, ci, linters, other, arguments):
+    files = {
+        "requirements-test.txt": "pytest",
+        "requirements-dev.txt": f"# Tools\nblack==24.1\nmypy\n{other}",
+    }
+    found = find(CALC | files | ci(*linters))
+    assert found.setup == [VENV, f"{PIP} -r requirements-test.txt", f"{PIP} {arguments}", f"{PIP} -e ."]
+
+
 def test_requirement_files_are_installed_one_by_one(find):
     names = ["requirements.txt", "requirements/test.txt", "requirements-docs.txt", "test_app.py"]
     found = find(dict.fromkeys(names, "pytest==8.0.0"))
