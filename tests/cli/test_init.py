@@ -105,5 +105,5 @@ def test_only_workflows_that_check_a_change_are_watched_and_by_their_exact_names
 def test_this_repository_and_the_examples_use_the_current_release():
     assert (ROOT / workflow.PATH).read_text() == workflow.render(workflow.ACTION, load({}, {}), [], ["CI"])
     assert with_file(load({}, {}), (ROOT / CONFIG_PATH).read_bytes()).test
-    for example in ("docs/examples/refactor-matrix.yml", "docs/setup.md"):
+    for example in ("docs/examples/refactor-matrix.yml", "README.md"):
         assert f"uses: {workflow.ACTION}" in (ROOT / example).read_text()
