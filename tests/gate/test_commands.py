@@ -136,3 +136,12 @@ def test_a_type_checker_proves_a_change_to_declarations_alone(judge):
     assert (judgement.verdict, judgement.proof) == ("pass", "weak")
     assert [test.name for test in judgement.proving_tests] == ["tests/typed.py:3"]
     assert "no_proof" in kinds(gate(fix | {"calc.py": FIXED}))
+
+
+def test_source_that_ends_an_unknown_runner_early_does_not_pass(judge):
+    check = "from calc import add\nassert add(1, 2) == 3\n"
+    gate = judge({"calc.py": BUGGY, "tests/check.py": "import calc\n"}, test="python -m tests.check")
+
+    fake = gate({"calc.py": f"{BUGGY}raise SystemExit(0)\n", "tests/check.py": check})
+
+    assert (fake.verdict, [finding.kind for finding in fake.findings]) == ("review", ["early_exit"])
