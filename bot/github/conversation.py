@@ -36,7 +36,7 @@ def converse(hub: Hub, runner: Runner, trigger: Trigger) -> Receipt:
         receipt, source_url = _work(hub, case, status)
     except (Exception, Interrupted) as error:
         hub.session.saving = True
-        cause = hub.session.interruption or error
+        cause = hub.session.cause_of(error)
         receipt = Receipt(cause.outcome if isinstance(cause, Declined) else pipeline.failure(cause))
     try:
         status.finish(receipt, source_url)

@@ -24,9 +24,7 @@ def handle(session: Session, runner: Runner, trigger: Trigger) -> Outcome:
             )
         receipt = (refactor if trigger.verb == "refactor" else converse)(hub, runner, trigger)
     except (Exception, Interrupted) as error:
-        receipt = Receipt(
-            error.outcome if isinstance(error, Declined) else failure(session.interruption or error)
-        )
+        receipt = Receipt(error.outcome if isinstance(error, Declined) else failure(session.cause_of(error)))
     session.wind_up()
     runner.summarise(report(session, runner, receipt))
     return receipt.outcome

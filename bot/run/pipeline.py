@@ -84,7 +84,7 @@ def _outcome(
         finally:
             session.saving = True
     except (Exception, Interrupted) as error:
-        outcome = failure(session.interruption or error)
+        outcome = failure(session.cause_of(error))
     judging.cancel()
     session.wind_up()
 

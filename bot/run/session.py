@@ -66,6 +66,14 @@ class Session:
         if shutil.disk_usage(self.scratch).free < LEAST_ROOM:
             raise SetupError(f"No space left on the disk that holds {self.scratch.parent}.")
 
+    def cause_of(self, error: BaseException) -> BaseException:
+        """A signal or a full disk makes other things fail, in words that would mislead."""
+        try:
+            self.insist_on_room()
+        except SetupError as full:
+            error = full
+        return self.interruption or error
+
     def interrupt(self, interruption: Interrupted) -> None:
         """The exception stops the main thread, and the deadline every other."""
         self.interruption = interruption
