@@ -49,7 +49,11 @@ jobs:
         || github.event.workflow_run.pull_requests[0].number || 'refactor' }}
       queue: max
     steps:
-      # If the tests need a toolchain that the runner lacks, set it up here. No checkout is needed.
-      - uses: greenpatch/greenpatch@v0.1.0 # zizmor: ignore[unpinned-uses]
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          ref: ${{ github.event.repository.default_branch }} # no pull request may supply the action
+          persist-credentials: false
+      # If the tests need a toolchain that the runner lacks, set it up here.
+      - uses: ./
         with:
           api-key: ${{ secrets.GREENPATCH_API_KEY }} # zizmor: ignore[secrets-outside-env]

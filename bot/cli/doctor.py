@@ -4,7 +4,7 @@ import os
 import shlex
 import textwrap
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +16,7 @@ from bot.cli.progress import json_text, log_text
 from bot.cli.wiring import open_session
 from bot.errors import GreenpatchError, InputError
 from bot.gate.judgement import Check
-from bot.github import readiness, workflow
+from bot.github import action_ref, readiness, workflow
 from bot.github.hub import Hub
 from bot.github.local import origin_address
 from bot.models.connect import connect
@@ -25,7 +25,7 @@ from bot.models.providers import route
 from bot.run.jobs import JOBS
 from bot.run.session import Session
 from bot.run.workshop import NO_TESTS, Workshop, commands_at, lacks_tests
-from bot.settings import CONFIG_PATH
+from bot.settings import CONFIG_PATH, Settings
 from bot.trajectory.codec import map_text
 from bot.workspace.sandbox.choose import choose
 
@@ -80,8 +80,7 @@ class Doctor:
         self._session.configure(repository, head)
         files = repository.files(head)
         yield "ok", f"{CONFIG_PATH} is valid." if CONFIG_PATH in files else "The default settings apply."
-        if workflow.PATH not in files:
-            yield "warning", f"HEAD has no {workflow.PATH}. Run `greenpatch init`, and commit what it writes."
+        yield from _workflows(workflow.read_workflows(repository, head), self._session.settings)
 
     def _key(self) -> Iterator[Result]:
         settings = self._session.settings
@@ -163,6 +162,19 @@ def _diagnose(name: str, examine: Callable[[], Iterator[Result]]) -> list[Diagno
     except GreenpatchError as error:
         found.append(Diagnosis(name, "problem", str(error)))
     return found
+
+
+def _workflows(workflows: Mapping[str, bytes], settings: Settings) -> Iterator[Result]:
+    if workflow.PATH not in workflows:
+        yield "warning", f"HEAD has no {workflow.PATH}. Run `greenpatch init`, and commit what it writes."
+    for action in workflow.key_holders(workflows.get(workflow.PATH, b"")):
+        if action == action_ref.PLACEHOLDER:
+            yield "problem", action_ref.NAME_IT
+        elif not action_ref.is_pinned(action):
+            risk = f"Whoever controls {action} gets your key."
+            yield "warning", f"{risk} Name a copy that you trust, by its commit id."
+    if warning := workflow.ci_warning(workflow.ci_events(workflows), settings):
+        yield "warning", warning
 
 
 def _answer(holds: bool | None, claim: str, otherwise: Result) -> Result:

@@ -3,17 +3,20 @@
 import json
 import os
 import shlex
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import get_args
 
 from bot.cli.flags import add_settings, settings_from
+from bot.cli.installation import installed_from
 from bot.cli.local import Local
-from bot.cli.progress import json_text, log_text
+from bot.cli.progress import json_text, log, log_text
 from bot.cli.wiring import open_session
+from bot.errors import InputError
 from bot.gate.commands import Command, Kind
-from bot.github import workflow
+from bot.github import action_ref, workflow
 from bot.models.providers import full_name
 from bot.run.workshop import NO_TESTS, commands_at, lacks_tests
 from bot.settings import CONFIG_PATH, Settings, load, scope
@@ -30,9 +33,8 @@ RESULTS = {
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--action-ref",
-        default=workflow.ACTION,
         metavar="OWNER/NAME@REF",
-        help="The copy of the action to use. Default: %(default)s.",
+        help="The copy of the action that gets your key. Default: the one that this was installed from.",
     )
     parser.add_argument("--force", action="store_true", help="Replace files that exist.")
     add_settings(parser)
@@ -43,24 +45,36 @@ def execute(args: Namespace) -> int:
     settings = load(flagged, environ={})  # this shell's variables do not belong in the repository
     if settings.model:
         full_name(settings.model)
+    action = _action(args.action_ref)
     with open_session(args, keep_record=False) as session:
         local = Local.open(session, Path.cwd())
         commands = commands_at(local.repository, local.head, settings)
-        paths = filter(workflow.is_workflow, local.repository.files(local.head))
-        watched = [*workflow.ci_names({p: local.repository.read(local.head, p) or b"" for p in paths})]
+        ci = workflow.ci_events(workflow.read_workflows(local.repository, local.head))
+    if action_ref.is_local(action) and not (local.checkout.root / action / "action.yml").is_file():
+        raise InputError(
+            f"{action} holds no action.yml. Copy Greenpatch there, or name it as OWNER/NAME@REF."
+        )
     texts = {
-        workflow.PATH: workflow.render(args.action_ref, settings, [*filter(scope, flagged)], watched),
+        workflow.PATH: workflow.render(action, settings, [*filter(scope, flagged)], ci),
         CONFIG_PATH: _configuration(commands, settings, [name for name in flagged if not scope(name)]),
     }
     files = {path: _write(local.checkout.root / path, text, args.force) for path, text in texts.items()}
     steps = [NO_TESTS] * (lacks_tests(commands, settings) and files[CONFIG_PATH] != "kept")
-    steps += _steps(args.action_ref, settings.label)
+    steps += _steps(action, settings.label, workflow.ci_warning(ci, settings))
     if args.json:
         print(json_text({"files": files, "steps": steps}))
     else:
         lines = [*(RESULTS[result].format(path) for path, result in files.items()), "", "Left to do:"]
         print(log_text("\n".join([*lines, *(f"{n}. {step}" for n, step in enumerate(steps, 1))])))
     return 0
+
+
+def _action(given: str | None) -> str:
+    chosen = given or installed_from()
+    if not chosen and sys.stdin and sys.stdin.isatty():
+        log("Which copy of Greenpatch on GitHub may have your key? Write OWNER/NAME@COMMIT, or nothing.")
+        chosen = sys.stdin.readline().strip()
+    return action_ref.validated(chosen) if chosen else action_ref.PLACEHOLDER
 
 
 def _configuration(commands: Sequence[Command], settings: Settings, flagged: Collection[str]) -> str:
@@ -95,9 +109,13 @@ def _write(path: Path, text: str, force: bool) -> str:
     return "written"
 
 
-def _steps(action: str, label: str) -> Iterator[str]:
-    if not workflow.is_pinned(action):
+def _steps(action: str, label: str, ci_warning: str | None) -> Iterator[str]:
+    if action == action_ref.PLACEHOLDER:
+        yield action_ref.NAME_IT
+    elif not action_ref.is_local(action):
         yield f"The workflow hands your key to {action}. Check that you trust it, or pass --action-ref."
+    if ci_warning:
+        yield ci_warning
     yield "Read both files, commit them, and push them to the default branch. Mind the weekly `schedule`."
     yield f"Store your model key: gh secret set {workflow.SECRET}"
     yield workflow.ALLOW_PULL_REQUESTS

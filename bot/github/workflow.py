@@ -1,21 +1,20 @@
-"""The workflow that starts the bot on every trigger."""
+"""The workflow that starts the bot on every trigger, and what the repository's own workflows run on."""
 
 import json
 import math
 import re
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from importlib.resources import files
 
-import jinja2
 import yaml
 
-from bot import __version__
-from bot.errors import InputError
+from bot.github.action_ref import is_local, is_pinned
 from bot.github.address import BRANCH_PREFIX
 from bot.github.triggers import COMMAND
 from bot.settings import Settings, hyphenated
+from bot.workspace.repository import Repository
 
-ACTION = f"greenpatch/greenpatch@v{__version__}"
 FOLDER = ".github/workflows"
 PATH = f"{FOLDER}/greenpatch.yml"
 SECRET = "GREENPATCH_API_KEY"
@@ -23,13 +22,14 @@ SPARE_MINUTES = 30
 ALLOW_PULL_REQUESTS = (
     'In Settings > Actions > General, tick "Allow GitHub Actions to create and approve pull requests".'
 )
-_REFERENCE = re.compile(r"[\w.-]+(/[\w.-]+)+@[\w./+-]+|\./[\w./-]*", re.ASCII)
+_UNREADABLE = yaml.YAMLError, KeyError, TypeError, AttributeError, RecursionError
+"""GitHub cannot run such a workflow either."""
 
 
 def render(action: str, settings: Settings, inputs: Collection[str], watched: Collection[str]) -> str:
     """`inputs` names the settings to pass on, and `watched` the workflows whose failures to repair."""
-    if not _REFERENCE.fullmatch(action):
-        raise InputError(f"`--action-ref` is OWNER/NAME@REF, such as {ACTION}, not {action!r}.")
+    import jinja2  # slow, and a run only reads workflows
+
     templates = jinja2.Environment(
         *("<%", "%>", "<{", "}>"),  # GitHub's expressions use the usual braces
         trim_blocks=True,
@@ -40,6 +40,7 @@ def render(action: str, settings: Settings, inputs: Collection[str], watched: Co
     templates.filters["literal"] = lambda text: "'" + text.replace("'", "''") + "'"
     return templates.from_string(files(__package__).joinpath("workflow.yml.jinja").read_text("utf-8")).render(
         action=action,
+        local=is_local(action),
         pinned=is_pinned(action),
         secret=SECRET,
         command=COMMAND,
@@ -52,24 +53,38 @@ def render(action: str, settings: Settings, inputs: Collection[str], watched: Co
     )
 
 
-def is_pinned(action: str) -> bool:
-    return bool(re.fullmatch(r".+@[0-9a-f]{40}|\./.*", action))
+def read_workflows(repository: Repository, commit: str) -> dict[str, bytes]:
+    paths = (path for path in repository.files(commit) if path.rpartition("/")[0] == FOLDER)
+    return {path: repository.read(commit, path) or b"" for path in paths if path.endswith((".yml", ".yaml"))}
 
 
-def is_workflow(path: str) -> bool:
-    return path.rpartition("/")[0] == FOLDER and path.endswith((".yml", ".yaml"))
-
-
-def ci_names(workflows: Mapping[str, bytes]) -> Iterator[str]:
-    """The names of the workflows that run on a push or a pull request."""
+def ci_events(workflows: Mapping[str, bytes]) -> dict[str, set[str]]:
+    """For each workflow that checks a change, by name: which of `push` and `pull_request` start it."""
+    found: dict[str, set[str]] = {}
     for path, content in workflows.items():
-        try:
+        with suppress(*_UNREADABLE):
             workflow = yaml.load(content, yaml.BaseLoader)  # all text, so that `on` is not True
             events = workflow["on"]
-            if {"push", "pull_request"} & {*([events] if isinstance(events, str) else events)}:
-                yield str(workflow.get("name") or path)
-        except (yaml.YAMLError, KeyError, TypeError, RecursionError):
-            continue  # GitHub cannot run it either
+            if checking := {"push", "pull_request"} & {*([events] if isinstance(events, str) else events)}:
+                found.setdefault(str(workflow.get("name") or path), set()).update(checking)
+    return found
+
+
+def ci_warning(events: Mapping[str, set[str]], settings: Settings) -> str | None:
+    """A push under the Actions token starts no workflow."""
+    if not events or settings.app_id or any("pull_request" in started_by for started_by in events.values()):
+        return None
+    return (
+        f"Your CI ({', '.join(events)}) runs on `push` only, so under the Actions token it never starts on "
+        "the bot's pull requests. Add `pull_request` to its `on:`, or let the bot act as a GitHub App."
+    )
+
+
+def key_holders(workflow: bytes) -> Iterator[str]:
+    """The actions that a workflow gives the model's key to."""
+    with suppress(*_UNREADABLE):
+        for job in yaml.load(workflow, yaml.BaseLoader)["jobs"].values():
+            yield from (step["uses"] for step in job.get("steps", ()) if "api-key" in step.get("with", ()))
 
 
 def _as_input(value: object) -> str:

@@ -55,6 +55,10 @@ class Checkout:
             raise InputError(f"{self.root} has no commit yet. Commit your files first.") from None
 
     @property
+    def head_is_pushed(self) -> bool:
+        return bool(self._git("for-each-ref", "--count=1", "--contains=HEAD", "refs/remotes/origin"))
+
+    @property
     def dirty(self) -> bool:
         """Whether there are uncommitted changes, new files included."""
         return bool(self._git("status", "--porcelain", "--untracked-files=normal", "--no-renames"))

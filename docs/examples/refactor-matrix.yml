@@ -25,7 +25,7 @@ jobs:
     concurrency:
       group: greenpatch-goal-${{ strategy.job-index }}
     steps:
-      - uses: greenpatch/greenpatch@v0.1.0 # zizmor: ignore[unpinned-uses]
+      - uses: <owner>/greenpatch@<commit> # a copy that you trust with your key
         with:
           api-key: ${{ secrets.GREENPATCH_API_KEY }} # zizmor: ignore[secrets-outside-env]
           goal: ${{ matrix.goal }}

@@ -4,7 +4,8 @@ import socket
 import pytest
 
 from bot.github import workflow
-from bot.settings import CONFIG_PATH
+from bot.github.action_ref import PLACEHOLDER
+from bot.settings import CONFIG_PATH, Settings
 from tests.support.projects import CONFIG, commit, git
 from tests.support.site import site
 
@@ -71,6 +72,20 @@ def test_every_fault_is_reported_at_once_with_its_remedy(doctor, project):
     assert "gh label create greenpatch" in said(done, "permissions", "warning")
     assert "no_such_runner" in said(done, "gate", "problem")
     assert KEY not in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("action", "status", "remedy"),
+    [(PLACEHOLDER, "problem", f"replace {PLACEHOLDER}"), ("someone/bot@v1", "warning", "by its commit id")],
+)
+def test_workflows_that_will_not_do_what_is_expected(doctor, project, action, status, remedy):
+    ours = workflow.render(action, Settings(), [], [])
+    commit(project, {workflow.PATH: ours, f"{workflow.FOLDER}/ci.yml": "on: {push: {branches: ['**']}}"})
+
+    done = doctor("--json", "--test", "true")
+
+    assert remedy in said(done, "repository", status)
+    assert "runs on `push` only" in said(done, "repository", "warning")
 
 
 def test_what_cannot_be_known_is_not_called_well(doctor, project):

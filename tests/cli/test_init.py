@@ -1,11 +1,16 @@
+import json
+import os
+import re
 import tomllib
 
 import pytest
 import yaml
 
 from bot.github import workflow
+from bot.github.action_ref import PLACEHOLDER
 from bot.settings import CONFIG_PATH, load, with_file
-from tests.support.projects import CONFIG, make_project
+from tests.support.manual import PAGES
+from tests.support.projects import CONFIG, commit, git, make_project
 from tests.support.reference import ROOT
 
 PACKAGE = '{"scripts": {"test": "jest", "lint": "eslint ."}, "devDependencies": {"jest": "30"}}'
@@ -74,6 +79,7 @@ def test_each_flag_goes_where_it_may_be_set_and_variables_go_nowhere(greenpatch,
     [
         (["--action-ref", "me/greenpatch"], "OWNER/NAME@REF"),
         (["--action-ref", "me/greenpatch@v1\n- run: x"], "OWNER/NAME@REF"),
+        (["--action-ref", "./"], "holds no action.yml"),
         (["--model", "antropic:x"], "Did you mean anthropic:x"),
     ],
 )
@@ -98,12 +104,81 @@ def test_only_workflows_that_check_a_change_are_watched_and_by_their_exact_names
         "e.yml": b"",
         "f.yml": b"\xff",
     }
-    text = workflow.render(workflow.ACTION, load({}, {}), [], [*workflow.ci_names(workflows)])
+    text = workflow.render(PINNED, load({}, {}), [], workflow.ci_events(workflows))
     assert yaml.load(text, yaml.BaseLoader)["on"]["workflow_run"]["workflows"] == [r"C\+\+ \[linux\]", "1.10"]
 
 
-def test_this_repository_and_the_examples_use_the_current_release():
-    assert (ROOT / workflow.PATH).read_text() == workflow.render(workflow.ACTION, load({}, {}), [], ["CI"])
+def test_this_repository_runs_its_own_action_and_the_examples_name_nobodys():
+    assert (ROOT / workflow.PATH).read_text() == workflow.render("./", load({}, {}), [], ["CI"])
     assert with_file(load({}, {}), (ROOT / CONFIG_PATH).read_bytes()).test
-    for example in ("docs/examples/refactor-matrix.yml", "README.md"):
-        assert f"uses: {workflow.ACTION}" in (ROOT / example).read_text()
+    for example in (*PAGES, *ROOT.glob("docs/examples/*")):
+        assert set(re.findall(r"uses: (\S*greenpatch\S*)", example.read_text())) <= {PLACEHOLDER}
+
+
+@pytest.fixture
+def init(greenpatch, project, tmp_path):
+    """Runs `init` as if the installer had recorded `origin`. Gives the action's name and the first step."""
+
+    def run(origin, **options):
+        (installed := tmp_path / "site/greenpatch-1.dist-info").mkdir(parents=True, exist_ok=True)
+        (installed / "direct_url.json").write_text(json.dumps(origin))
+        done = greenpatch(
+            "init", "--force", "--json", cwd=project, env={"PYTHONPATH": installed.parent}, **options
+        )
+        return read_workflow(project)["jobs"]["greenpatch"]["steps"][0]["uses"], done.json["steps"][0]
+
+    return run
+
+
+def test_the_action_is_the_one_that_was_installed_from_git(init):
+    origin = {"url": "ssh://git@github.com/me/greenpatch.git", "vcs_info": {"commit_id": "a" * 40}}
+
+    action, step = init(origin)
+
+    assert action == PINNED
+    assert f"hands your key to {PINNED}" in step
+    assert init(origin | {"url": "https://elsewhere.example/me/greenpatch"})[0] == PLACEHOLDER
+
+
+def test_the_action_is_that_of_the_clone_once_its_commit_is_pushed(init, tmp_path):
+    clone = make_project(tmp_path / "my clone")
+    git(clone, "remote", "add", "origin", "https://github.com/me/copy")
+    origin = {"url": clone.as_uri(), "dir_info": {}}
+    action, step = init(origin)
+    assert action == PLACEHOLDER
+    assert f"replace {PLACEHOLDER}" in step
+
+    git(clone, "update-ref", "refs/remotes/origin/main", "HEAD")
+
+    assert init(origin)[0] == f"me/copy@{git(clone, 'rev-parse', 'HEAD')}"
+
+
+def test_a_person_is_asked_for_an_action_that_is_not_known(init):
+    keyboard, terminal = os.openpty()
+    with os.fdopen(keyboard), os.fdopen(terminal):
+        os.write(keyboard, f"{PINNED}\n".encode())
+        assert init({}, stdin=terminal)[0] == PINNED
+
+
+def test_an_action_in_the_repository_is_checked_out_from_the_default_branch(greenpatch, project):
+    commit(project, {"tools/bot/action.yml": ""})
+
+    greenpatch("init", "--action-ref", "./tools/bot", cwd=project)
+
+    checkout, action = read_workflow(project)["jobs"]["greenpatch"]["steps"]
+    assert checkout["uses"].startswith("actions/checkout@")
+    assert checkout["with"] == {
+        "ref": "${{ github.event.repository.default_branch }}",
+        "persist-credentials": "false",
+    }
+    assert action["uses"] == "./tools/bot"
+
+
+@pytest.mark.parametrize(
+    ("events", "flags", "warned"),
+    [("push", [], True), ("[push, pull_request]", [], False), ("push", ["--app-id", "1"], False)],
+)
+def test_ci_that_would_never_start_is_named(greenpatch, project, events, flags, warned):
+    commit(project, {".github/workflows/ci.yml": f"name: Tests\non: {events}"})
+
+    assert ("(Tests) runs on `push` only" in greenpatch("init", *flags, cwd=project).stdout) == warned

@@ -12,6 +12,7 @@ from tests.support.model_server import KEY, ModelServer
 from tests.support.projects import PATH, make_project
 from tests.support.reference import ROOT
 
+ACTION = f"acme/greenpatch@{'a' * 40}"
 WHEELS = str(ROOT / ".cache/wheels")
 OFFLINE = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": WHEELS, "UV_OFFLINE": "1", "UV_FIND_LINKS": WHEELS}
 NO_SERVERS = [
@@ -25,6 +26,15 @@ runs:
   using: composite
   steps:
     - run: cp -R "${{ inputs.path }}" "$ARTIFACTS/${{ inputs.name }}"
+      shell: bash
+"""
+CHECKOUT_STUB = """
+name: Checkout
+inputs: {ref: {}, persist-credentials: {}}
+runs:
+  using: composite
+  steps:
+    - run: git --git-dir "%s" archive "${{ inputs.ref }}" | tar -x
       shell: bash
 """
 
@@ -62,7 +72,9 @@ class Actions:
         self._folder, self._github, self._count = folder, github, 0
         stub = make_project(folder / "upload", {"action.yml": UPLOAD_STUB})
         (upload,) = re.findall(r"actions/upload-artifact@\w+", (source / "action.yml").read_text())
-        self._actions = {workflow.ACTION: source, upload: stub}
+        (checkout,) = re.findall(r"actions/checkout@\w+", (ROOT / workflow.PATH).read_text())
+        checking_out = make_project(folder / "checkout", {"action.yml": CHECKOUT_STUB % github.bare})
+        self._actions = {ACTION: source, upload: stub, checkout: checking_out}
 
     def run(self, event, script=(), *, path=workflow.PATH, **variables):
         """As GitHub would start it, with the workflow of the default branch."""

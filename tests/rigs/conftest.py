@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tests.rigs.act import Actions
+from tests.rigs.act import ACTION, Actions
 from tests.support.github import GitHub
 from tests.support.projects import commit, git, make_project
 from tests.support.reference import ROOT
@@ -32,7 +32,7 @@ def set_up(tmp_path, source, greenpatch, request):
     def start(files, *flags):
         github = GitHub(tmp_path / "github", files).__enter__()
         request.addfinalizer(github.__exit__)
-        done = greenpatch("init", *flags, cwd=github.work)
+        done = greenpatch("init", "--action-ref", ACTION, *flags, cwd=github.work)
         assert done.code == 0, done.stderr
         commit(github.work, {}, "Add Greenpatch")
         git(github.work, "push", "--quiet", github.bare, "main")

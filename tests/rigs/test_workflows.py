@@ -6,14 +6,16 @@ import subprocess
 import pytest
 import yaml
 
+from bot.github.action_ref import PLACEHOLDER
 from bot.settings import INPUTS_VARIABLE
-from tests.support.projects import commit
+from tests.github.scenario import FILES, FIXING
+from tests.rigs.act import ACTION
+from tests.support.projects import commit, git
 from tests.support.reference import ROOT
 
 pytestmark = pytest.mark.rig
 
 NEWER_THAN_ACTIONLINT = 'unexpected key "queue" for "concurrency"'
-SHIPPED = [*ROOT.glob(".github/workflows/*.yml"), *ROOT.glob("docs/examples/*.yml")]
 
 
 def passes(*command, cwd):
@@ -26,9 +28,22 @@ def lint(*workflows, cwd=ROOT):
     passes("zizmor", "--offline", "--pedantic", "--strict-collection", *workflows, cwd=cwd)
 
 
-def test_the_shipped_workflows():
-    assert len(SHIPPED) >= 3
-    lint(*SHIPPED)
+def test_the_shipped_workflows(tmp_path):
+    lint(*ROOT.glob(".github/workflows/*.yml"))
+    for example in ROOT.glob("docs/examples/*.yml"):
+        (tmp_path / example.name).write_text(example.read_text().replace(PLACEHOLDER, ACTION))
+    lint(*tmp_path.glob("*.yml"))
+
+
+def test_an_action_that_the_repository_holds_is_run(set_up, source):
+    held = {
+        f"tools/bot/{name}": (source / name).read_bytes() for name in git(source, "ls-files").splitlines()
+    }
+    github, actions = set_up(FILES | held, "--action-ref", "./tools/bot")
+
+    actions.run(github.label(github.open_issue()), FIXING).ended("done")
+
+    assert len(github.pulls) == 1
 
 
 @pytest.mark.parametrize(
