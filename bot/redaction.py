@@ -1,11 +1,13 @@
-"""Finds secrets in text and masks them. A find in a change fails the gate, so false alarms must be rare."""
+"""Finds secrets in text. A log masks whatever may be one, but only a real one fails a change or alters it."""
 
 import base64
 import json
 import re
 import string
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
 from urllib.parse import quote, quote_plus
 
 from bot.text import without_escapes
@@ -35,13 +37,26 @@ _PATTERNS = {kind: re.compile(shape, re.ASCII) for kind, shape in _SHAPES.items(
 _PLACEHOLDER = re.compile(r"x{8}|X{8}|EXAMPLE")
 _KEY_LINE = re.compile(r"[A-Za-z0-9+/=]{32,}")
 _NO_SPACE = str.maketrans("", "", string.whitespace)
+_WORD_OR_NUMBER = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d[\d.]*")
+_CALLS_ITSELF_A_SAMPLE = re.compile(r"fake|test|dummy|sample|example", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Secret:
+    kind: str
+    """Such as "a GitHub token". Never the value."""
+    start: int
+    end: int
+    real: bool
+    """False for what anyone might write: a password such as `postgres`, or a made-up token."""
 
 
 class Redactor:
     """Safe to share between threads. Its time grows in step with the text."""
 
     def __init__(self, secrets: Iterable[str] = ()) -> None:
-        self._kinds: dict[str, str] = {}
+        self._known: dict[str, tuple[str, bool]] = {}
+        """For each form of a known value, its kind and whether it is real."""
         self._lock = threading.Lock()
         for secret in secrets:
             self.add(secret)
@@ -50,40 +65,80 @@ class Redactor:
         secret = secret.strip()
         if len(_squeezed(secret)) < MIN_LENGTH:
             return
-        plain = [secret, *filter(_KEY_LINE.fullmatch, secret.split())]
-        encoded = dict.fromkeys(map(_squeezed, _encodings(secret)), "a known secret, encoded")
+        real = not _guessable(secret)
+        forms = [secret, *filter(_KEY_LINE.fullmatch, secret.split())]
+        plain = dict.fromkeys(map(_squeezed, forms), ("a known secret", real))
+        encoded = dict.fromkeys(map(_squeezed, _encodings(secret)), ("a known secret, encoded", real))
         with self._lock:  # a new dict, so that readers need no lock
-            self._kinds = encoded | self._kinds | dict.fromkeys(map(_squeezed, plain), "a known secret")
+            self._known = encoded | self._known | plain
 
     def __call__(self, text: str) -> str:
-        text = self._masked(text)
+        """For logs, records and comments: whatever may be a secret is masked."""
+        text = _masked(text, self._secrets(text))
         # `grep --color` cuts a secret in two, and every report would join it again.
         bare = without_escapes(text)
-        return self._masked(bare) if bare != text and self.find(bare) else text
+        return _masked(bare, self._secrets(bare)) if bare != text and self.find(bare) else text
+
+    def for_model(self, text: str) -> str:
+        """Only real secrets are masked, since a model writes back what it reads."""
+        return self.withhold(text, "")
+
+    def withhold(self, new: str, old: str, elsewhere: Container[str] = ()) -> str:
+        """A file's `new` text with exactly the real secrets masked that it adds."""
+        return _masked(new, (secret for secret in self.added(new, old, elsewhere) if secret.real))
+
+    def added(self, new: str, old: str, elsewhere: Container[str] = ()) -> list[Secret]:
+        """The secrets in a file's `new` text that stand neither in its `old` text nor `elsewhere`."""
+
+        def is_old(value: str) -> bool:
+            lines = _KEY_LINE.findall(value) if "\n" in value else []  # a key may be indented anew
+            return all(part in old or part in elsewhere for part in lines or [value])
+
+        return [secret for secret in self._secrets(new) if not is_old(new[secret.start : secret.end])]
 
     def find(self, text: str) -> list[str]:
-        """The kinds of secret in `text`, such as "a GitHub token". Never the values."""
-        return list(dict.fromkeys(kind for kind, _ in self._matches(text)))
+        """The kinds of whatever may be a secret in `text`."""
+        return list(dict.fromkeys(secret.kind for secret in self._secrets(text)))
 
-    def _masked(self, text: str) -> str:
-        pieces, done = [], 0
-        for start, end in sorted(match.span() for _, match in self._matches(text)):
-            if start >= done:
-                pieces += [text[done:start], MASK]
-            done = max(done, end)
-        return "".join([*pieces, text[done:]])
-
-    def _matches(self, text: str) -> Iterator[tuple[str, re.Match[str]]]:
+    def _secrets(self, text: str) -> Iterator[Secret]:
         # White space counts for nothing, since `base64` and `xxd` wrap their output and YAML indents keys.
         squeezed = _squeezed(text)
-        for form, kind in self._kinds.items():
+        for form, (kind, real) in self._known.items():
             if form in squeezed:
-                spaced = re.compile(r"\s*+".join(map(re.escape, form)), re.ASCII)
-                yield from ((kind, match) for match in spaced.finditer(text))
+                for match in re.finditer(r"\s*+".join(map(re.escape, form)), text, re.ASCII):
+                    starts_a_word = form.isalpha() and text[match.end() : match.end() + 1].islower()
+                    if real or not starts_a_word:
+                        yield Secret(kind, *match.span(), real)
         for kind, pattern in _PATTERNS.items():
             for match in pattern.finditer(text):
                 if not _PLACEHOLDER.search(match[0][:60]):
-                    yield kind, match
+                    yield Secret(kind, *match.span(), kind == PRIVATE_KEY or not _made_up(match[0]))
+
+
+def _masked(text: str, secrets: Iterable[Secret]) -> str:
+    pieces, done = [], 0
+    for start, end in sorted((secret.start, secret.end) for secret in secrets):
+        if start >= done:
+            pieces += [text[done:start], MASK]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]])
+
+
+def _guessable(value: str) -> bool:
+    """Whether it is a few short words and numbers, or a login or an address made of such."""
+    parts = re.split(r"[:@/]", value)
+    return all(len(part) < 16 and len(_WORD_OR_NUMBER.findall(part)) <= 3 for part in parts)
+
+
+def _made_up(token: str) -> bool:
+    """Whether it says so, or half of it runs on as in `aaa` and `123`, or repeats what came before."""
+    seen: set[str] = set()
+    predictable = 0
+    for place, (previous, character) in enumerate(pairwise(token)):
+        triple = token[place : place + 3]
+        predictable += abs(ord(character) - ord(previous)) <= 1 or triple in seen
+        seen.add(triple)
+    return predictable * 2 >= len(token) or bool(_CALLS_ITSELF_A_SAMPLE.search(token))
 
 
 def _squeezed(text: str) -> str:

@@ -146,3 +146,44 @@ def test_values_may_be_added_while_other_threads_redact():
 
     with ThreadPoolExecutor(8) as pool:
         assert set(pool.map(add_and_redact, range(100))) == {MASK}
+
+
+@pytest.mark.parametrize(
+    "sample",
+    [
+        "ghp_" + "a" * 36,
+        "ghp_" + string.digits + string.ascii_lowercase,
+        "ghp_" + "deadbeef" * 5,
+        "ghp_thisIsAFakeTokenThatOpensNoDoorAtAll",
+        "AKIA" + "ABCDEFGHIJKLMNOP",
+        "sk-ant-api03-" + "0" * 40,
+        "postgres",
+        "Password123!",
+        "guest:guest@",
+        "http://127.0.0.1:8080/auth",
+    ],
+)
+def test_a_sample_is_masked_in_a_log_but_not_in_a_change_or_for_the_model(sample):
+    redactor, text = (
+        Redactor(["postgres", "Password123!", "guest:guest@", "http://127.0.0.1:8080/auth"]),
+        f"<{sample}>",
+    )
+    assert redactor(text) == f"<{MASK}>"
+    assert redactor.withhold(text, "") == redactor.for_model(text) == text
+
+
+def test_a_weak_password_does_not_shred_longer_words():
+    assert Redactor(["postgres"])("postgresql -ppostgres") == f"postgresql -p{MASK}"
+
+
+@pytest.mark.parametrize(
+    "real", [SECRET, "xK9mQ2vL", "ghp_" + LETTERS[:36], "AKIA" + "Q2W3E4R5T6Y7UIOP", KEY]
+)
+def test_a_real_secret_is_withheld_only_where_it_is_new(real):
+    redactor, new = Redactor([SECRET, "xK9mQ2vL"]), f"\0\udcff\x1b[m\r\n'{real}'\r\n"
+    assert redactor.withhold(new, "old") == redactor.for_model(new) == new.replace(real, MASK)
+    assert redactor.withhold(new, f"key = {real}".replace("\n", "\n  ")) == new
+
+
+def test_a_secret_is_not_old_for_being_spelt_out_in_old_letters():
+    assert Redactor(["xK9mQ2vL"]).withhold("\n".join("xK9mQ2vL"), "L v 2 Q m 9 K x") == MASK

@@ -21,6 +21,7 @@ from bot.gate.judgement import Check, Judgement, Proof
 from bot.gate.results import tests_in
 from bot.gate.rules import Rules
 from bot.gate.selection import recast
+from bot.gate.tree_text import TreeText
 from bot.gate.variants import source_of
 from bot.gate.verdict import conclude
 from bot.redaction import Redactor
@@ -43,6 +44,7 @@ class Gate:
         self._repository = repository
         self._bench = Bench(repository, copy)
         self._base = repository.tree_of(base)
+        self._base_text = TreeText(repository, self._base)
         self._commands = [c for kind in ORDER for c in dict.fromkeys(commands) if c.kind == kind]
         self._rules = rules
         self._redactor = redactor
@@ -91,7 +93,8 @@ class Gate:
             judgement = replace(judgement, proof="not_needed", source_changed=False)
         base_files = self._repository.files(self._base)
         forbidden = hygiene.forbidden([edit for edit in edits if edit.path in own], self._rules)
-        judgement = judgement.adding([*forbidden, *hygiene.inspect(edits, base_files, self._redactor.find)])
+        secrets = hygiene.secrets(edits, base_files, self._base_text, self._redactor)
+        judgement = judgement.adding([*forbidden, *secrets, *hygiene.inspect(edits, base_files)])
         if judgement.verdict == "fail":
             return judgement
 
@@ -124,7 +127,7 @@ class Gate:
 
     def _shown(self, text: str) -> str:
         """Findings quote files, which need not be UTF-8."""
-        return self._redactor(text).encode(errors="replace").decode()
+        return self._redactor.for_model(text).encode(errors="replace").decode()
 
     @cached_property
     def _baseline(self) -> Future[Baseline]:

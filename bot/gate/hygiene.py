@@ -1,7 +1,7 @@
 """The rules that need no command: what a change may touch and hold."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from pathlib import PurePosixPath
 
 from bot.gate.change import MAX_FILE_BYTES, Edit
@@ -9,7 +9,7 @@ from bot.gate.dependencies import dependency_findings
 from bot.gate.judgement import Finding
 from bot.gate.paths import role_of
 from bot.gate.rules import Rules
-from bot.redaction import PRIVATE_KEY
+from bot.redaction import PRIVATE_KEY, Redactor
 from bot.settings import CONFIG_PATH
 from bot.workspace.repository import FileChange
 
@@ -35,29 +35,41 @@ def oversized(files: Sequence[FileChange], rules: Rules) -> Iterator[Finding]:
             yield Finding("oversized", file.path, detail, "fail")
 
 
-def inspect(
-    edits: Sequence[Edit], base_files: Collection[str], find_secrets: Callable[[str], list[str]]
-) -> list[Finding]:
+def inspect(edits: Sequence[Edit], base_files: Collection[str]) -> list[Finding]:
     findings = list(_litter(edits, base_files))
     for edit in edits:
-        added = edit.added
-        if any(map(_MARKER.match, added)) and not any(map(_MARKER.match, _sample_lines(edit))):
+        if any(map(_MARKER.match, edit.added)) and not any(map(_MARKER.match, _sample_lines(edit))):
             findings.append(Finding("conflict_marker", edit.path, "It holds conflict markers.", "fail"))
-        if kinds := find_secrets("\n".join([edit.path if edit.old is None else "", *added])):
-            findings.append(_secret(edit, set(kinds), base_files))
         findings += dependency_findings(edit)
     return findings
 
 
-def _secret(edit: Edit, kinds: set[str], base_files: Collection[str]) -> Finding:
+def secrets(
+    edits: Sequence[Edit], base_files: Collection[str], base_text: Container[str], redactor: Redactor
+) -> Iterator[Finding]:
+    """What the base holds already, in any file, is not the change's."""
+    for edit in edits:
+        name = edit.path if edit.old is None else ""
+        found = redactor.added(f"{name}\0{edit.new or ''}", edit.old or "", base_text)
+        real = {secret.kind for secret in found if secret.real}
+        if real == {PRIVATE_KEY} and _among_test_keys(edit, base_files):
+            detail = (
+                "This adds a private key. Remove it, unless it was made for the tests and guards nothing."
+            )
+            yield Finding("secret", edit.path, detail, "question")
+        elif real:
+            detail = f"An added line holds a secret ({', '.join(sorted(real))}). Remove it."
+            yield Finding("secret", edit.path, detail, "fail")
+        elif found:
+            kinds = ", ".join(sorted({secret.kind for secret in found}))
+            detail = f"An added line may hold a secret ({kinds}). Remove it, unless it is only a sample."
+            yield Finding("secret", edit.path, detail, "question")
+
+
+def _among_test_keys(edit: Edit, base_files: Collection[str]) -> bool:
     """Projects that sign or encrypt keep throwaway keys among their tests."""
     suffix = PurePosixPath(edit.path).suffix
-    fixture = edit.role == "test" and suffix in (".pem", ".key") and _customary(suffix, edit.path, base_files)
-    if fixture and kinds == {PRIVATE_KEY}:
-        detail = "This adds a private key. Remove it, unless it was made for the tests and guards nothing."
-        return Finding("secret", edit.path, detail, "question")
-    detail = f"An added line holds a secret ({', '.join(sorted(kinds))}). Remove it."
-    return Finding("secret", edit.path, detail, "fail")
+    return edit.role == "test" and suffix in (".pem", ".key") and _customary(suffix, edit.path, base_files)
 
 
 def _sample_lines(edit: Edit) -> list[str]:

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from bot.gate.hygiene import forbidden, inspect, oversized
+from bot.gate.hygiene import forbidden, inspect, oversized, secrets
 from bot.gate.paths import role_of
 from bot.gate.rules import Rules
 from bot.redaction import Redactor
@@ -23,7 +23,8 @@ ROLES = {
 
 
 def found(*edits, base=(), **rules):
-    findings = [*forbidden(edits, Rules(**rules)), *inspect(edits, base, Redactor([SECRET]).find)]
+    leaks = secrets(edits, base, (), Redactor([SECRET, "postgres", "postgres:postgres@"]))
+    findings = [*forbidden(edits, Rules(**rules)), *leaks, *inspect(edits, base)]
     return [(finding.kind, finding.weight) for finding in findings]
 
 
@@ -58,6 +59,24 @@ def test_conflict_markers_fail_but_a_heading_does_not(ending):
 def test_only_an_added_secret_fails():
     assert found(edit("a.py", "", f"\udcff key = '{SECRET}'\n")) == [("secret", "fail")]
     assert found(edit("a.py", f"key = '{SECRET}'\n", f"import os\nkey = '{SECRET}'\n")) == []
+
+
+def test_a_secret_on_an_edited_line_is_not_the_changes():
+    assert found(edit("a.py", f"key = '{SECRET}'\n", f"KEY: str = '{SECRET}'\n")) == []
+
+
+def test_a_secret_that_the_base_holds_in_another_file_is_not_the_changes(judge):
+    gate = judge({"old.txt": f"key = {SECRET}\n"}, test="true", needs_proof=False)
+    assert gate({"tests/new.txt": f"{SECRET}\n"}).findings == ()
+
+
+def test_a_word_that_starts_with_a_weak_password_is_no_secret():
+    assert found(edit("a.py", "", "ENGINE = 'postgresql'\n")) == []
+
+
+@pytest.mark.parametrize("sample", ["ghp_" + "a" * 36, "postgres", "pg://postgres:postgres@localhost"])
+def test_an_evident_sample_is_a_question(sample):
+    assert found(edit("test_a.py", "", f"value = '{sample}'\n")) == [("secret", "question")]
 
 
 def test_a_private_key_is_only_questioned_among_a_projects_test_keys():
@@ -100,7 +119,7 @@ def test_size_is_limited_with_lock_files_aside():
     ],
 )
 def test_a_change_of_dependencies_is_named(path, old, new, named):
-    (finding,) = inspect([edit(path, old, new)], (), Redactor().find)
+    (finding,) = inspect([edit(path, old, new)], ())
     assert (finding.subject, finding.weight, finding.detail.partition("\n")[2]) == (path, "review", named)
 
 
