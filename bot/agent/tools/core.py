@@ -8,11 +8,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from bot.agent.lines import is_binary
 from bot.agent.shown import Shown
 from bot.agent.steering import SKILL_PREFIX, Steering
 from bot.agent.tools import shell
-from bot.agent.tools.editing import EditError, replace, rewrite
+from bot.agent.tools.editing import EditError, replace, require_same_encoding, require_text, rewrite
 from bot.agent.tools.syntax import syntax_error
 from bot.agent.tools.tool import Output, Tool, tool
 from bot.agent.view import WHOLE_BYTES, Viewer
@@ -62,11 +61,13 @@ class _Tools:
 
     def write(self, path: str, content: str) -> Output:
         """Create or overwrite a file, with its folders."""
+        before = b""
         try:
-            before = self._editable(path)
-        except (FileNotFoundError, EditError):
-            before = b""
-        warning = self._change(path, before, rewrite(before, content))
+            with suppress(FileNotFoundError):
+                before = self._editable(path)
+            warning = self._change(path, before, rewrite(before, content))
+        except EditError as error:
+            return self._result([path], str(error), is_error=True)
         return self._result([path], f"Wrote {self._name(path)}.{warning}")
 
     def edit(self, path: str, old_text: str, new_text: str) -> Output:
@@ -74,9 +75,9 @@ class _Tools:
         try:
             before = self._editable(path)
             after, line = replace(before, old_text, new_text)
+            warning = self._change(path, before, after)
         except EditError as error:
             return self._result([path], str(error), is_error=True)
-        warning = self._change(path, before, after)
         return self._result([path], f"Edited {self._name(path)} at line {line}.{warning}")
 
     def bash(self, command: str, timeout: Annotated[float, Field(gt=0)] = DEFAULT_TIMEOUT_S) -> Output:
@@ -103,12 +104,14 @@ class _Tools:
     def _editable(self, path: str) -> bytes:
         with self._copy.open(path) as stream:
             data = stream.read(MAX_EDIT_BYTES + 1)
-        if len(data) > MAX_EDIT_BYTES or is_binary(data):
+        require_text(data)
+        if len(data) > MAX_EDIT_BYTES:
             raise EditError(f"Only text files of up to {MAX_EDIT_BYTES:,} bytes can be edited. Use `bash`.")
         return data
 
     def _change(self, path: str, before: bytes, after: bytes) -> str:
         """Write the file, and return a warning if that is what broke its syntax."""
+        require_same_encoding(before, after)
         was_broken = before and syntax_error(self._copy, path, before, self._deadline)
         self._copy.write(path, after)
         self._shown.drop(self._name(path))

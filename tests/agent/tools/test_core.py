@@ -66,6 +66,55 @@ def test_an_edit_keeps_bytes_and_mode(use):
     assert use("bash", command="stat -c %a run") == "755"
 
 
+WIDTHS = "# Größe\r\nwidth = 1\r\n"
+ADD_HEIGHT = "edit", {"old_text": "width = 1", "new_text": "width = 1  # Höhe"}
+WRITE_ASCII = "write", {"content": "width = 2\n"}
+
+
+@pytest.mark.parametrize(
+    ("data", "change", "cause"),
+    [
+        (WIDTHS.encode("cp1252"), ADD_HEIGHT, "not UTF-8, so only ASCII can be added, and not `ö`"),
+        (WIDTHS.encode("cp1252"), ("write", {"content": WIDTHS}), "not UTF-8"),
+        (
+            WIDTHS.encode("cp1252"),
+            ("edit", {"old_text": "width", "new_text": "Gr\ufffd\ufffde"}),
+            "not UTF-8",
+        ),
+        ("# 幅\nwidth = 1\n".encode("shift_jis"), ADD_HEIGHT, "not UTF-8"),
+        (WIDTHS.encode("utf-16"), ADD_HEIGHT, "UTF-16"),
+        (WIDTHS.encode("utf-16-be"), WRITE_ASCII, "UTF-16"),
+        ("幅".encode("utf-16"), WRITE_ASCII, "UTF-16"),
+    ],
+)
+def test_a_change_that_would_mix_or_swap_encodings_is_refused(place, use, data, change, cause):
+    place[0].write("sizes.txt", data)
+
+    answer = use(change[0], path="sizes.txt", **change[1])
+
+    assert cause in answer
+    assert "Use `bash`" in answer
+    with place[0].open("sizes.txt") as stream:
+        assert stream.read() == data
+
+
+@pytest.mark.parametrize(
+    ("encoding", "change", "expected"),
+    [
+        ("cp1252", ("edit", {"old_text": "\ufffde\nwidth = 1", "new_text": "\ufffde\nwidth = 2"}), "2"),
+        ("cp1252", ("write", {"content": "# Gr\ufffd\ufffde\nwidth = 2\n"}), "2"),
+        ("utf-8", ADD_HEIGHT, "1  # Höhe"),
+    ],
+)
+def test_a_change_within_the_files_encoding_is_exact(place, use, encoding, change, expected):
+    place[0].write("sizes.txt", WIDTHS.encode(encoding))
+
+    use(change[0], path="sizes.txt", **change[1])
+
+    with place[0].open("sizes.txt") as stream:
+        assert stream.read() == WIDTHS.replace("1", expected).encode(encoding)
+
+
 @pytest.mark.parametrize("command", ["cat large.py", "cat -n ./large.py", "cd web && cat '../large.py'"])
 def test_cat_of_a_large_source_file_gives_what_read_gives(use, command):
     outline = use("bash", command=command)
