@@ -38,6 +38,8 @@ LEAST_PATIENCE_S = 5
 MOST_PAGES = 30
 _TOO_FAST = re.compile(r'rate limit|too quickly|"abuse"', re.IGNORECASE)
 """Replies to review threads meet a limit of their own, which GitHub reports as a failed validation."""
+_NO_RIGHT = re.compile("not accessible by|must have .* (?:access|rights)", re.IGNORECASE)
+_NO_COMMENTS = re.compile(r"\blocked\b|commenting is disabled|interactions .* restricted", re.IGNORECASE)
 _NEXT = re.compile(r'<([^>]+)>;\s*rel="next"')
 
 
@@ -47,6 +49,11 @@ class Refused(ServiceError):
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
         self.status = status
+
+    @property
+    def bars_comments(self) -> bool:
+        """Whether the cause is a conversation that is locked, full or limited, and not the token."""
+        return self.status in (403, 422) and bool(_NO_COMMENTS.search(str(self)))
 
 
 class Transient(ServiceError):
@@ -179,11 +186,13 @@ class Api:
             return Transient(message)
         if status == 401 and self.credentials.renew():
             return Transient(message, 0)
-        advice = {
-            401: " The token is wrong or has expired: check `github_token`, or the App's settings.",
-            403: " Check the token's permissions, such as the workflow's `permissions:`.",
-        }
-        return Refused(message + advice.get(status, ""), status)
+        if status == 401:
+            message += " The token is wrong or has expired: check `github_token`, or the App's settings."
+        elif status == 403 and _NO_RIGHT.search(said):
+            message += " Check the token's permissions, such as the workflow's `permissions:`."
+            if needed := headers.get("x-accepted-github-permissions"):
+                message += f" This request takes `{needed}`."
+        return Refused(message, status)
 
 
 def patiently(exchange: Callable[[], T], deadline: Deadline, complaint: str) -> T:

@@ -6,17 +6,20 @@ from bot.github.address import BRANCH_PREFIX
 from bot.github.body import digest
 from bot.github.hub import Hub
 from bot.github.shapes import Pull
+from bot.github.visible import statements
+
+CLOSING = r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?[ \t]+"
 
 
 def open_pull_for(hub: Hub, issue: int) -> Pull | None:
-    """The bot's own, or anyone's that says it closes the issue."""
+    """The bot's own, or anyone's that says it closes the issue. GitHub heeds that on the default branch."""
     branch = re.compile(rf"{issue_branch(issue)}(-\d+)?")
-    places = "|".join(map(re.escape, ("#", f"{hub.address.repository}#", f"{hub.address.url}/issues/")))
-    keyword = "(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)"
-    closing = re.compile(rf"\b{keyword}:?\s+(?:{places}){issue}\b", re.IGNORECASE)
+    places = ("#", "GH-", f"{hub.address.repository}#", f"{hub.address.url}/issues/")
+    closing = re.compile(rf"{CLOSING}(?:{'|'.join(map(re.escape, places))}){issue}\b", re.IGNORECASE)
     pulls = hub.pulls("open")[::-1]  # the oldest first, since others may open one from the bot's branch
     own = (pull for pull in pulls if not pull.from_fork and branch.fullmatch(pull.branch))
-    return next(own, None) or next((pull for pull in pulls if closing.search(pull.body)), None)
+    likely = (pull for pull in pulls if closing.search(pull.body) and pull.base_branch == hub.default_branch)
+    return next(own, None) or next((pull for pull in likely if closing.search(statements(pull.body))), None)
 
 
 def issue_branch(issue: int) -> str:

@@ -17,7 +17,7 @@ from bot.github.reviews import Reviews, read_reviews
 from bot.github.shapes import Comment, InlineComment, Issue, Pull
 from bot.github.thread import Audience, read_thread
 from bot.github.triggers import Trigger
-from bot.github.visible import visible
+from bot.github.visible import own_lines, visible
 from bot.report.markup import fenced
 from bot.report.text import count
 from bot.run.request import Request
@@ -81,15 +81,12 @@ def asks_for_merge(words: str, base: str) -> bool:
     name = rf"`?(?:origin/)?(?:base|{re.escape(base)})`?{end}"
     merging = rf"^\W*(?:please\s+)?(?:merge|rebase)\W*$|\b(?:merge|rebase|update|sync)\s+{link}{name}"
     conflicts = r"\b(?:resolve|fix)\s+(?:the\s+)?(?:merge\s+)?conflicts?\b"
-    return bool(re.search(f"{merging}|{conflicts}", words, re.IGNORECASE))
+    return bool(re.search(f"{merging}|{conflicts}", "\n".join(own_lines(words).values()), re.IGNORECASE))
 
 
 def _on_pull(clone: Clone, pull: Pull, request: Request, words: str, merge: str | None) -> Request:
-    """A fork's branch may bear any name, `main` too, so only the pull ref is read for it."""
     hub, repository = clone.hub, clone.repository
-    by_name = pull.state == "open" and not pull.from_fork
-    head = clone.branch(pull.branch) if by_name else clone.fetch(f"refs/pull/{pull.number}/head")
-    tip = clone.branch(pull.base_branch)
+    head, tip = _ends_of(clone, pull)
     base = repository.merge_base(head, tip)
     merge = merge or (tip if asks_for_merge(words, pull.base_branch) else None)
     if merge and repository.merge_base(head, merge) == merge:
@@ -102,6 +99,15 @@ def _on_pull(clone: Clone, pull: Pull, request: Request, words: str, merge: str 
     logs = failed_logs(hub, ci_runs(hub, head) or ())
     background = sections(_origin(clone, origin), _diff(repository, base, head), *logs)
     return replace(request, job=job, base=base, head=head, merge=merge, background=background)
+
+
+def _ends_of(clone: Clone, pull: Pull) -> tuple[str, str]:
+    """Its head, and the tip of its base. The branches of a closed one have moved on, or are gone."""
+    if pull.state != "open":
+        return clone.commit(pull.head), clone.commit(pull.base)
+    # A fork's branch may bear any name, `main` too.
+    head = clone.fetch(f"refs/pull/{pull.number}/head") if pull.from_fork else clone.branch(pull.branch)
+    return head, clone.branch(pull.base_branch)
 
 
 def _diff(repository: Repository, base: str, head: str) -> str:

@@ -34,6 +34,10 @@ class Clone:
         ref = f"refs/heads/{name}"
         return self.repository.resolve(ref) if self.has(ref) else self.fetch(ref)
 
+    def commit(self, identifier: str) -> str:
+        """Fetched, if no branch leads to it."""
+        return identifier if self.has(identifier) else self.fetch(identifier)
+
     def has(self, revision: str) -> bool:
         try:
             return bool(self.repository.resolve(revision))

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from bot.report.markup import inert, plain
+from bot.report.markup import plain
 from bot.report.text import line
 from bot.run.outcome import Outcome
 from bot.text import ends
@@ -11,13 +11,9 @@ from bot.workspace.repository import Repository
 
 UNFINISHED = "Unfinished work, stopped at a limit"
 SUBJECTS_READ, FEWEST_SUBJECTS = 30, 3
-MAX_TITLE, MAX_DESCRIPTION, MAX_TEMPLATE = 200, 4000, 12_000
+MAX_TITLE, MAX_DESCRIPTION = 200, 4000
 _CONVENTIONAL = re.compile(
     r"(?:build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)(?:\([^)]*\))?!?: "
-)
-_TEMPLATE = re.compile(r"(?:\.github/|docs/)?pull_request_template(?:\.md|\.txt)?", re.IGNORECASE)
-_DESCRIPTION = re.compile(
-    r"^#+ .*\b(?:descri|summar|what|overview|changes\b).*$", re.IGNORECASE | re.MULTILINE
 )
 _SKIPS_CI = re.compile(
     r"\[(?:(?:skip|no) (?:ci|actions)|(?:ci|actions) skip)\]|^skip-checks:.*", re.IGNORECASE | re.MULTILINE
@@ -46,18 +42,8 @@ def title(repository: Repository, outcome: Outcome) -> str:
 
 
 def commit_message(repository: Repository, outcome: Outcome) -> str:
-    return f"{title(repository, outcome)}\n\n{plain(_SKIPS_CI.sub('', _description(outcome)))}".strip()
+    return f"{title(repository, outcome)}\n\n{plain(_SKIPS_CI.sub('', description(outcome)))}".strip()
 
 
-def filled_template(repository: Repository, commit: str, outcome: Outcome) -> str:
-    """The summary goes under the heading that asks for one. No box is ticked: that is a person's claim."""
-    paths = sorted(filter(_TEMPLATE.fullmatch, repository.files(commit)), key=lambda path: path[0] != ".")
-    if not paths:
-        return ""
-    template = (repository.read(commit, paths[0]) or b"").decode("utf-8-sig", "replace")[:MAX_TEMPLATE]
-    summary = inert(_description(outcome) or outcome.title)
-    return _DESCRIPTION.sub(lambda heading: f"{heading[0]}\n\n{summary}", template.replace("\r\n", "\n"), 1)
-
-
-def _description(outcome: Outcome) -> str:
+def description(outcome: Outcome) -> str:
     return ends(outcome.message.strip().partition("\n")[2].strip(), MAX_DESCRIPTION)

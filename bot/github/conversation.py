@@ -7,6 +7,7 @@ from bot.errors import GreenpatchError, Interrupted
 from bot.github.branches import issue_branch, open_pull_for
 from bot.github.briefing import Case, brief
 from bot.github.clone import Clone
+from bot.github.command import ANSWERS
 from bot.github.delivery import Courier, Destination, Receipt
 from bot.github.history import Declined, History, interpret, nothing_to_do
 from bot.github.hub import Hub
@@ -23,6 +24,7 @@ from bot.report.markup import inert, literal
 from bot.run import pipeline
 from bot.run.outcome import Outcome
 from bot.text import ends
+from bot.trajectory.events import Noticed
 
 MAX_ANSWER = 4000
 
@@ -42,6 +44,10 @@ def converse(hub: Hub, runner: Runner, trigger: Trigger) -> Receipt:
         status.finish(receipt, source_url)
     except GreenpatchError as error:
         return receipt.stopped("error", f"The status comment could not be written. {error}")
+    if status.barred:
+        notice = f"The status comment was left out, so `continue` will not find this run. {status.barred}"
+        hub.session.events(Noticed(notice))
+        return receipt.but(literal(notice))
     return receipt
 
 
@@ -65,6 +71,8 @@ def _case(hub: Hub, runner: Runner, trigger: Trigger) -> Case:
 
 def _work(hub: Hub, case: Case, status: Status) -> tuple[Receipt, str | None]:
     """Also returns the address of the files that an answer refers to."""
+    if answer := ANSWERS.get(case.trigger.verb):
+        raise nothing_to_do(answer)
     session, clone = hub.session, Clone.make(hub)
     session.configure(clone.repository, clone.branch(hub.default_branch))
     intent = interpret(case.trigger, case.history, session.settings, on_pull=case.pull is not None)

@@ -5,6 +5,8 @@ from functools import cached_property
 from typing import TypeVar
 from urllib.parse import quote
 
+from pydantic import AliasPath, Field
+
 from bot.errors import InputError
 from bot.github import marker
 from bot.github.address import BRANCH_PREFIX, Address
@@ -17,7 +19,7 @@ from bot.run.session import Session
 P = TypeVar("P", bound=Post)
 
 ACTIONS_BOT = "github-actions[bot]"
-MOST_PULL_PAGES = 10
+MOST_PULL_PAGES, MOST_WRITER_PAGES = 10, 10
 
 
 class _Account(Shape):
@@ -26,6 +28,10 @@ class _Account(Shape):
 
 class _Access(Shape):
     permission: str
+
+
+class _Collaborator(_Account):
+    push: bool = Field(False, validation_alias=AliasPath("permissions", "push"))
 
 
 class _Repository(Shape):
@@ -55,6 +61,15 @@ class Hub:
         if login not in self._may_ask:
             self._may_ask[login] = self._permission(login) in ("admin", "maintain", "write")
         return self._may_ask[login]
+
+    @cached_property
+    def writers(self) -> set[str]:
+        """As far as the token may list them."""
+        try:
+            listed = self.api.pages(f"{self.path}/collaborators", _Collaborator, MOST_WRITER_PAGES)
+        except Refused:
+            return set()
+        return {each.login for each in listed if each.push}
 
     def marker_of(self, post: Post) -> Marker | None:
         """A marker counts only in what the bot posted itself."""

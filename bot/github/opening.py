@@ -14,6 +14,8 @@ from bot.github.delivery import Receipt
 from bot.github.marker import Marker
 from bot.github.records import record_url
 from bot.github.shapes import Pull
+from bot.github.template import filled, read_template
+from bot.report.markup import inert
 from bot.report.pull_request import evidence_text, summary_text
 
 NEEDS_REVIEW = "[needs review] "
@@ -64,11 +66,12 @@ class Opening:
         )
         note = note.but(job=outcome.job, awaits="continue" if outcome.limit else None)
         events, link = hub.session.events.history, record_url(hub.address, receipt.record)
+        summary = inert(conventions.description(outcome) or outcome.title)
         text = body.composed(
             summary_text(outcome, closes=self.closes),
             note,
             lambda limit: evidence_text(outcome, events, record_url=link, limit=limit),
-            conventions.filled_template(repository, outcome.change.base, outcome),
+            filled(read_template(repository, outcome.change.base), summary),
         )
 
         def create(title: str, draft: bool) -> Pull:

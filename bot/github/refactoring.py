@@ -67,7 +67,7 @@ def _files_of(clone: Clone, pulls: Sequence[Pull]) -> set[str]:
     """By git: the API lists at most 3,000 files, at a request for every hundred."""
     repository, files = clone.repository, set[str]()
     for pull in sorted(pulls, key=lambda pull: pull.updated_at)[-MOST_PULLS_READ:]:
-        head = pull.head if clone.has(pull.head) else clone.fetch(f"refs/pull/{pull.number}/head")
+        head = clone.commit(pull.head)
         base = repository.merge_base(head, clone.branch(pull.base_branch))
         files |= repository.trees.difference(base, head).keys()
     return files

@@ -10,7 +10,7 @@ from bot.errors import ServiceError
 from bot.github.hub import Hub
 from bot.github.marker import Marker
 from bot.github.shapes import InlineComment, Review
-from bot.github.thread import Audience, latest_that_fit, quote
+from bot.github.thread import Audience, quote, that_fit
 from bot.github.triggers import Trigger
 from bot.report.markup import fenced
 from bot.report.text import count
@@ -58,7 +58,7 @@ def read_reviews(audience: Audience, trigger: Trigger) -> Reviews:
         if review.body and review.id != asking and review.submitted_at
         if review.submitted_at <= trigger.at or review.id == trigger.review
     ]
-    quotes = latest_that_fit((quote(r, "Review") for r in audience.heard(reviews)[::-1]), MAX_REVIEWS)
+    quotes = that_fit(((r.id, quote(r, "Review")) for r in audience.heard(reviews)), MAX_REVIEWS)
 
     comments = _inline_comments(hub, number)
     # A review's comments bear the time of their writing, which for the first of them is before the rest.
@@ -70,11 +70,13 @@ def read_reviews(audience: Audience, trigger: Trigger) -> Reviews:
     for comment in comments:
         by_root[comment.root].append(comment)
     found = (_open(hub, thread, heard, resolved, requested) for thread in by_root.values())
-    threads = sorted(filter(None, found), key=lambda thread: thread.latest)
-    fitting = len(latest_that_fit((thread.text for thread in threads[::-1][:MOST_THREADS]), MAX_THREADS))
-    older = len(threads) - fitting
-    note = f"({count(older, 'older open thread')} left for a later run.)" if older else None
-    return Reviews(sections(*quotes, note), threads[older:])
+    by_writers = {comment.root for comment in frozen if audience.writes(comment)}
+    ranked = sorted(filter(None, found), key=lambda thread: (thread.root not in by_writers, -thread.latest))
+    fitting = that_fit(((thread.latest, thread.text) for thread in ranked[:MOST_THREADS]), MAX_THREADS)
+    threads = sorted(ranked[: len(fitting)], key=lambda thread: thread.latest)
+    left = len(ranked) - len(threads)
+    note = f"({count(left, 'more open thread')} left for a later run.)" if left else None
+    return Reviews(sections(*quotes.values(), note), threads)
 
 
 def reply(hub: Hub, number: int, root: int, note: Marker, text: str) -> None:

@@ -76,6 +76,7 @@ class Pull(Issue):
     head: str = Field(validation_alias=AliasPath("head", "sha"))
     head_repository: str = Field("", validation_alias=AliasPath("head", "repo", "full_name"))
     base_branch: str = Field(validation_alias=AliasPath("base", "ref"))
+    base: str = Field(validation_alias=AliasPath("base", "sha"))
     base_repository: str = Field(validation_alias=AliasPath("base", "repo", "full_name"))
 
     @property

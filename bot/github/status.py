@@ -60,6 +60,8 @@ class Status:
             self._own = self._own.but(cost_usd=history.same.note.cost_usd)
         self._note = self._own
         self._tried = False
+        self.barred: Refused | None = None
+        """Why GitHub takes no comment here. The run goes on without one."""
         self._ended = threading.Event()
         self._editor = threading.Thread(target=self._keep_editing, daemon=True)
 
@@ -99,7 +101,7 @@ class Status:
         api, pause, shown = replace(self._hub.api, attempts=1), FIRST_EDIT_S, ""
         while not self._ended.wait(pause):
             pause = EDIT_EVERY_S
-            if (text := self._progress()) != shown and not self._hub.session.saving:
+            if (text := self._progress()) != shown and not (self.barred or self._hub.session.saving):
                 try:
                     self._write(api, text)
                     shown = text
@@ -107,6 +109,15 @@ class Status:
                     pause += (isinstance(error, Transient) and error.retry_after) or 0
 
     def _write(self, api: Api, text: str) -> None:
+        try:
+            self._edit_or_post(api, text)
+            self.barred = None
+        except Refused as refusal:
+            if not refusal.bars_comments:
+                raise
+            self.barred = refusal
+
+    def _edit_or_post(self, api: Api, text: str) -> None:
         path, fields = f"{self._hub.path}/issues", {"body": text}
         if not self._comment and self._tried and (found := self._find()):
             self._comment = found.id  # a failure hid that the first try had worked

@@ -21,7 +21,7 @@ P = TypeVar("P", bound=Post)
 MOST_LOOKUPS = 20
 MAX_COMMENT, MAX_COMMENTS = 6000, 20_000
 """In characters. The thread stays in every context, so it has to fit a small window."""
-_LIKELY_WRITERS = ("OWNER", "MEMBER", "COLLABORATOR", "CONTRIBUTOR")
+_RANKS = {"OWNER": 0, "COLLABORATOR": 1, "MEMBER": 2, "CONTRIBUTOR": 3}
 
 
 @dataclass(frozen=True)
@@ -30,24 +30,32 @@ class Audience:
 
     hub: Hub
     subject: Issue
-    _looked_up: set[str] = field(default_factory=set)
+    _looked_up: dict[str, bool] = field(default_factory=dict)
 
     def heard(self, posts: Sequence[P]) -> list[P]:
-        """Each author costs a request. `author_association` only decides whom to look up first."""
-        theirs = [post for post in posts if post.author != GHOST and not marker.leading(post.body)]
-        likely_first = sorted(theirs, key=lambda p: (p.author_association not in _LIKELY_WRITERS, -p.id))
-        authors = {author for author in dict.fromkeys(p.author for p in likely_first) if self._counts(author)}
-        return [post for post in theirs if post.author in authors]
+        """By their claim to the room there is: writers' before the author's, and the newest first."""
+        theirs = [post for post in posts[::-1] if post.author != GHOST and not marker.leading(post.body)]
+        self._look_up(theirs)
+        heard = [post for post in theirs if self.writes(post) or post.author == self.subject.author]
+        return sorted(heard, key=lambda post: not self.writes(post))
 
-    def _counts(self, author: str) -> bool:
-        if author == self.subject.author:
-            return True
-        if len(self._looked_up) < MOST_LOOKUPS:
-            self._looked_up.add(author)
-        try:
-            return author in self._looked_up and self.hub.may_ask(author)
-        except Refused:  # only those who can push may look others up, which a local user may not be
-            return False
+    def writes(self, post: Post) -> bool:
+        return self._looked_up.get(post.author, False)
+
+    def _look_up(self, posts: Sequence[Post]) -> None:
+        """Each author costs a request. So in a crowd the repository's list of writers is read instead.
+
+        That list may lack an organisation's private members. `author_association` says whom else to try.
+        """
+        ranked = sorted(posts, key=lambda post: _RANKS.get(post.author_association, len(_RANKS)))
+        authors = dict.fromkeys(post.author for post in ranked if post.author not in self._looked_up)
+        if len(authors) > MOST_LOOKUPS:
+            self._looked_up.update(dict.fromkeys(self.hub.writers, True))
+        for author in [author for author in authors if author not in self._looked_up][:MOST_LOOKUPS]:
+            try:
+                self._looked_up[author] = self.hub.may_ask(author)
+            except Refused:  # only those who can push may look others up, which a local user may not be
+                self._looked_up[author] = False
 
 
 @dataclass(frozen=True)
@@ -61,10 +69,10 @@ def read_thread(audience: Audience, comments: Sequence[Comment], at: datetime, a
     hub, subject = audience.hub, audience.subject
     earlier = [c for c in comments if c.created_at <= at and not marker.leading(c.body)]
     heard = audience.heard([comment for comment in earlier if comment.updated_at <= at])
-    quotes = latest_that_fit((quote(c, "Comment") for c in heard[::-1] if c.id != asking), MAX_COMMENTS)
+    quotes = that_fit(((c.id, quote(c, "Comment")) for c in heard if c.id != asking), MAX_COMMENTS)
     left_out = sum(comment.id != asking for comment in earlier) - len(quotes)
 
-    pages = [comment.body_html for comment in heard[::-1] if has_image(comment.body)]
+    pages = [comment.body_html for comment in heard if has_image(comment.body)]
     if has_image(subject.body):
         now = subject if subject.body_html else hub.issue(subject.number)
         pages[:0] = [now.body_html] if now.body == subject.body else []
@@ -77,7 +85,7 @@ def read_thread(audience: Audience, comments: Sequence[Comment], at: datetime, a
         visible(body.without_evidence(subject.body)),
         missing,
         f"({count(left_out, 'comment')} withheld: {why}.)" if left_out else None,
-        *quotes,
+        *quotes.values(),
     )
     return Thread(text, images)
 
@@ -86,10 +94,11 @@ def quote(post: Post, kind: str) -> str:
     return f"{kind} by {post.author}:\n{ends(visible(post.body), MAX_COMMENT)}"
 
 
-def latest_that_fit(newest_first: Iterable[str], room: int) -> list[str]:
-    kept = []
-    for text in newest_first:
+def that_fit(ranked: Iterable[tuple[int, str]], room: int) -> dict[int, str]:
+    """Texts by id, in the order of their writing. Where not all fit, the first in rank are kept."""
+    kept = {}
+    for identifier, text in ranked:
         if (room := room - len(text)) < 0:
             break
-        kept.append(text)
-    return kept[::-1]
+        kept[identifier] = text
+    return dict(sorted(kept.items()))

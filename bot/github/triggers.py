@@ -1,22 +1,19 @@
 """Reads an event, and tells without a single request whether it is for the bot."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any
 
 from bot.errors import InputError
-from bot.github import marker
 from bot.github.address import BRANCH_PREFIX
+from bot.github.command import ANSWERS, Verb, command
 from bot.github.shapes import Comment, InlineComment, Issue, Post, Pull, Review, WorkflowRun, is_bot
-from bot.github.visible import prose_lines, visible
+from bot.github.visible import visible
 from bot.settings import Settings
 
-COMMAND = "/greenpatch"
-Verb = Literal["work", "ask", "plan", "approve", "continue", "suggest", "repair", "refactor"]
-_VERBS: tuple[Verb, ...] = ("ask", "plan", "approve", "continue", "suggest")
-_ADDRESSED = re.compile(rf"\s*{COMMAND}(?![^\s:,])[\s:,]*", re.IGNORECASE)
+_APART = ("ask", "plan", *ANSWERS)
+"""Each is a request of its own, whatever else its review asks for."""
 
 
 @dataclass(frozen=True)
@@ -43,22 +40,6 @@ def read_trigger(name: str, payload: Any, settings: Settings) -> Trigger | None:
         return reader(payload, settings) if reader else None
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise InputError(f"The payload in GITHUB_EVENT_PATH is not a `{name}` event: {error!r}") from error
-
-
-def command(body: str) -> tuple[Verb, str] | None:
-    """A line that starts with the command, outside code and quotations, and all the words around it."""
-    if COMMAND not in body.lower() or body.lstrip().startswith(marker.OPENING):
-        return None
-    text = visible(body)
-    lines = text.split("\n")
-    for number in prose_lines(text):
-        if addressed := _ADDRESSED.match(lines[number]):
-            rest = lines[number][addressed.end() :]
-            word, *more = rest.split(maxsplit=1) or [""]
-            verb = next((verb for verb in _VERBS if verb == word.rstrip(".,:!").lower()), None)
-            lines[number] = "".join(more) if verb else rest
-            return verb or "work", "\n".join(lines).strip()
-    return None
 
 
 def _labelled(payload: Any, settings: Settings) -> Trigger | None:
@@ -88,10 +69,7 @@ def _commented_inline(payload: Any, _: Settings) -> Trigger | None:
     if not (asked := command(payload["comment"]["body"] or "")):
         return None
     post = InlineComment.model_validate(payload["comment"])
-    trigger = _in_review(payload, asked, post, post.pull_request_review_id or post.id, post.updated_at)
-    if trigger and trigger.verb == "ask":  # a question is a request of its own, whatever its review asks for
-        return replace(trigger, key=f"inline:{post.id}")
-    return trigger
+    return _in_review(payload, asked, post, post.pull_request_review_id or post.id, post.updated_at)
 
 
 def _reviewed(payload: Any, _: Settings) -> Trigger | None:
@@ -112,7 +90,9 @@ def _in_review(
     pull = Pull.model_validate(payload["pull_request"])
     if pull.from_fork:  # the run has no secrets, and its token cannot write
         return None
-    return Trigger(asked[0], f"review:{review}", at, post.author, asked[1], pull, post, review)
+    place = "inline" if isinstance(post, InlineComment) else "body"
+    key = f"{place}:{post.id}" if asked[0] in _APART else f"review:{review}"
+    return Trigger(asked[0], key, at, post.author, asked[1], pull, post, review)
 
 
 def _workflow_ended(payload: Any, _: Settings) -> Trigger | None:

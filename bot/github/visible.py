@@ -3,7 +3,6 @@
 import functools
 import re
 import unicodedata
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -25,6 +24,14 @@ _IN_PROSE = re.compile(
   |"""
     + _HIDDEN,
     re.DOTALL | re.VERBOSE,
+)
+_QUOTED = re.compile(r"(?:\s|[-*+]\s|\d+[.)]\s)*+>")
+_SET_APART = re.compile(
+    r"""
+    (?<![`\\])(?P<ticks>`++)(?:(?!\n\s*\n).)+?(?<!`)(?P=ticks)(?!`)
+  | <(?P<tag>pre|code|blockquote)\b.*?(?:</(?P=tag)>|\Z)
+    """,
+    re.DOTALL | re.VERBOSE | re.IGNORECASE,
 )
 _ADDRESS = re.compile(r"""\s(?:src|href)=(?:"[^"\s]*"|'[^'\s]*')""")
 _SELECTORS = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]{2,}|[\U000e0000-\U000e007f]")
@@ -65,11 +72,29 @@ def seen(text: str) -> str:
     return "".join(filter(_is_seen, _SELECTORS.sub("", text)))
 
 
-def prose_lines(markdown: str) -> Iterator[int]:
-    """The numbers of the lines that are a person's own words: not code, a quotation or HTML."""
+def own_lines(markdown: str) -> dict[int, str]:
+    """By number, the lines that start in a person's own words: not in code, and not in a quotation.
+
+    Markdown would draw the line after a quotation into it, but the person who typed no `>` quoted nothing.
+    """
+    lines = dict(enumerate(markdown.split("\n")))
+    others = {number for number, line in lines.items() if _QUOTED.match(line)}
+    prose = list(lines.values())
     for token in _parser().parse(markdown):
-        if token.type == "paragraph_open" and token.level == 0 and token.map:
-            yield from range(*token.map)
+        if token.map and token.type in ("fence", "code_block"):
+            others.update(range(*token.map))
+            prose[slice(*token.map)] = [""] * len(range(*token.map))
+    text = "\n".join(prose)
+    for span in _SET_APART.finditer(text):
+        first = text.count("\n", 0, span.start()) + 1
+        others.update(range(first, first + span[0].count("\n")))
+    return {number: line for number, line in lines.items() if number not in others}
+
+
+def statements(markdown: str) -> str:
+    """What a person says: the text that is shown, without code and quotations."""
+    text = visible(markdown)
+    return "\n".join(_SET_APART.sub("…", line) for line in own_lines(text).values())
 
 
 def _trim(lines: list[str], kind: str, start: int, end: int) -> None:

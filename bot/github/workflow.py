@@ -11,7 +11,7 @@ import yaml
 
 from bot.github.action_ref import is_local, is_pinned
 from bot.github.address import BRANCH_PREFIX
-from bot.github.triggers import COMMAND
+from bot.github.command import COMMAND
 from bot.settings import Settings, hyphenated
 from bot.workspace.repository import Repository
 

@@ -88,6 +88,16 @@ def test_a_persons_pull_request_for_the_issue_counts_too(github, act):
     assert "already has an open pull request" in act(github.label(issue)).message
 
 
+def test_a_pull_request_that_only_hides_or_quotes_the_words_does_not_count(github, act):
+    issue, head = github.open_issue(), github.push("release", FIX)
+    bodies = ["<!-- Fixes #1 -->", "> Fixes #1", "Write `fixes #1`", "```\nFixes #1\n```", "A fix\n\n#1"]
+    for body in [*bodies, "<blockquote>\n<li>Fixes #1</li>\n</blockquote>", '[a](b "Fixes #1")']:
+        github.add_pull("Other", body, "stranger", "release", head)
+    github.add_pull("Backport", "Fixes #1", "bob", "main", github.refs()["main"], base="release")
+
+    assert act(github.label(issue), FIXING).result["branch"] == BRANCH
+
+
 def test_the_branch_of_a_declined_pull_request_is_left_alone(github, act):
     issue = github.open_issue()
     github.close(github.open_pull({"calc.sh": "# wrong\n"}, branch=BRANCH))
@@ -114,6 +124,27 @@ def test_only_writers_and_named_bots_may_ask(github, act, sender, association, e
     )
     run = act(event, [say("Because.")], allowed_bots="Triage[bot]")
     assert (run.code, run.ending, len(statuses(github, 1))) == (0, ending, ending == "done")
+
+
+def test_a_locked_issue_gets_its_pull_request_without_the_comment(github, act):
+    github.edit(github.issues[github.open_issue()], locked=True)
+
+    run = act(github.label(1), FIXING)
+
+    assert (run.code, run.result["pull_request"], github.comments[1]) == (0, github.pulls[2]["html_url"], [])
+    assert "issue is locked" in run.summary
+    assert "permissions:" not in run.summary
+
+
+@pytest.mark.parametrize(("refusal", "cause"), [("forbidden", "`issues=write`"), ("archived", "archived")])
+def test_a_403_names_its_own_cause_before_any_spend(github, act, refusal, cause):
+    github.inject(refusal, on="issues/create-comment", times=2)
+
+    run = act(github.label(github.open_issue()))
+
+    assert (run.ending, run.model.requests) == ("error", [])
+    assert cause in run.message
+    assert ("`permissions:`" in run.message) == (refusal == "forbidden")
 
 
 def test_an_unproven_change_is_a_draft(github, act):

@@ -10,6 +10,7 @@ from bot.github.ci import ci_report
 from bot.github.marker import Marker
 from bot.github.shapes import WorkflowRun
 from bot.github.suggestions import suggestions
+from bot.github.template import filled
 from bot.run.outcome import Change
 from bot.workspace.repository import Repository
 from tests.support.projects import make_project
@@ -40,6 +41,22 @@ def test_what_a_person_wrote_inside_the_evidence_survives_a_refresh():
 def test_evidence_gets_only_the_room_that_people_have_left():
     first = body.composed("é" * 10_000, Marker(), lambda room: "x" * room, "A template")
     assert len(body.refreshed(first + "y" * 30_000, Marker(), lambda room: "x" * room).encode()) <= 65_536
+
+
+@pytest.mark.parametrize(
+    ("template", "result"),
+    [
+        ("Fixes #\n\nPlease describe your change.", ""),
+        ("## Testing\n\n- [ ] Done", ""),
+        ("## Summary\n<!-- Say why -->\nYour words\n\nFixes #\n\n## Screenshots\n", "## Summary\n\nIt adds."),
+        (
+            "**What kind?**\n- [x] Bug\n- [ ] Closes #123\n\n**Description**\n```\n# Log\n- [ ] a\n```",
+            "**What kind?**\n- [ ] Bug\n\n**Description**\n\nIt adds.",
+        ),
+    ],
+)
+def test_what_cannot_be_filled_in_is_left_out_of_a_template(template, result):
+    assert filled(template, "It adds.") == result
 
 
 def run(conclusion):

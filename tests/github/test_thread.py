@@ -2,10 +2,11 @@
 
 import base64
 import json
+import re
 
 import pytest
 
-from tests.github.scenario import FIXING
+from tests.github.scenario import FIX, FIXING
 from tests.support.model_server import say
 
 ANSWER = [say("An answer.")]
@@ -53,6 +54,42 @@ def test_a_thousand_comments_fit_the_context_and_the_rate_limit(github, act):
     assert len(run.prompt) < 25_000
     assert github.operations().count("issues/list-comments") == 11
     assert len([name for name in github.operations() if name != "issues/update-comment"]) < 60
+
+
+@pytest.mark.parametrize("crowd", [False, True], ids=["the author", "a crowd"])
+def test_a_writers_comment_is_not_dropped_for_three_hundred_later_ones(github, act, crowd):
+    issue = github.open_issue()
+    github.comment(issue, "Keep the signature as it is.", by="bob")
+    for number in range(300):
+        by = f"user{number}" if crowd else "reporter"
+        github.comments[issue].append(github.post("Me too. " * 30, by, author_association="CONTRIBUTOR"))
+
+    assert "Keep the signature" in act(github.comment(issue, "/greenpatch ask why?"), ANSWER).prompt
+
+
+def test_a_writers_thread_is_not_dropped_for_the_authors_later_ones(github, act):
+    pull, place = github.open_pull(FIX, by="stranger"), {"path": "calc.sh", "line": 2}
+    github.review(pull, None, [place | {"body": "Keep the signature."}])
+    github.review(pull, None, [place | {"body": "A note to myself"}] * 31, by="stranger")
+
+    prompt = act(github.comment(pull, "/greenpatch ask what is left?"), ANSWER).prompt
+
+    assert "Keep the signature." in prompt
+    assert "2 more open threads left" in prompt
+
+
+@pytest.mark.parametrize("merged", [True, False], ids=["merged", "closed"])
+def test_a_pull_request_that_has_ended_is_read_from_its_own_commits(github, act, merged):
+    github.push("release", {"VERSION": "1\n"})
+    head = github.push("feature", FIX, start="release")
+    pull = github.add_pull("A fix", "", "bob", "feature", head, base="release")
+    github.close(pull, merged)
+    github.push("feature", {"later.txt": "Later\n"})
+    github.git("update-ref", *(["refs/heads/release", head] if merged else ["-d", "refs/heads/release"]))
+
+    prompt = act(github.comment(pull, "/greenpatch ask what did it change?"), ANSWER).prompt
+
+    assert re.findall(r"(?m)^\+\+\+ b/(.*)", prompt) == sorted(FIX)
 
 
 def test_images_are_typed_by_their_bytes_and_missing_ones_are_noted(github, act):

@@ -4,8 +4,9 @@ import pytest
 
 from bot.github.address import Address
 from bot.github.briefing import asks_for_merge
-from bot.github.triggers import command
-from tests.github.scenario import BRANCH, FIX
+from bot.github.command import command
+from tests.github.scenario import BRANCH, FIX, changing, status, statuses
+from tests.support.model_server import say
 
 
 @pytest.mark.parametrize(
@@ -16,6 +17,35 @@ from tests.github.scenario import BRANCH, FIX
         ("Looks good.\n/greenpatch approve.", ("approve", "Looks good.")),
         ("/greenpatch planning is broken", ("work", "planning is broken")),
         ("/greenpatch\tcontinue\twith care", ("continue", "with care")),
+        ("/greenpatch plan\n---\nSee above.", ("plan", "---\nSee above.")),
+        ("/greenpatch\n===", ("work", "===")),
+        ("- one\n- two\n/greenpatch do both", ("work", "- one\n- two\ndo both")),
+        ("1. one\n\n   /greenpatch plan", ("plan", "1. one")),
+        ("> Shall I?\n/greenpatch approve", ("approve", "> Shall I?")),
+        ('<img src="a.png">\n/greenpatch plan', ("plan", '<img src="a.png">')),
+        ("a | b\n- | -\n1 | 2\n/greenpatch plan", ("plan", "a | b\n- | -\n1 | 2")),
+        ("It`s odd.\n\n/greenpatch plan\n\nIt`s so.", ("plan", "It`s odd.\n\n\n\nIt`s so.")),
+        ("Use `<code>`.\n/greenpatch plan", ("plan", "Use `<code>`.")),
+        ("/greenpatch.", ("work", "")),
+        ("/greenpatch please", ("work", "please")),
+        ("/greenpatch fix", ("work", "fix")),
+        ("/greenpatch simplify", ("work", "simplify")),
+        ("/greenpatch status codes are wrong", ("work", "status codes are wrong")),
+        ("/greenpatch 修复", ("work", "修复")),
+        ("/greenpatch implement\n- this", ("work", "implement\n- this")),
+        ("/greenpatch please, STOP!", ("stop", "")),
+        ("/greenpatch abort this run", ("stop", "this run")),
+        ("/greenpatch --help", ("help", "")),
+        ("/greenpatch?", ("help", "")),
+        ("Any news?\n/greenpatch status", ("help", "Any news?")),
+        ("/greenpatch contniue", ("help", "")),
+        ("/greenpatch stpo please", ("help", "please")),
+        ("    /greenpatch approve", None),
+        ("- a\n  ```\n  /greenpatch approve\n  ```", None),
+        ("Type `this:\n/greenpatch approve`", None),
+        ("<pre>\n/greenpatch approve\n</pre>", None),
+        ("<blockquote>\n\n/greenpatch approve\n\n</blockquote>", None),
+        ("/greenpatch.toml is missing", None),
         ("Try `/greenpatch plan`", None),
         ("> /greenpatch approve\n\nWhy?", None),
         ("```\n/greenpatch approve\n```", None),
@@ -36,6 +66,7 @@ def test_a_command_starts_a_line_of_a_persons_own_words(body, asked):
         ("please rebase onto `main` and rerun", True),
         ("resolve the merge conflicts", True),
         ("merge these two functions", False),
+        ("> Resolve the conflicts\n\nLater. Mend the typo", False),
         ("update the main loop", False),
         ("update the base class", False),
     ],
@@ -54,6 +85,28 @@ def test_a_merge_of_the_base_is_told_from_other_merging(words, merges):
 )
 def test_the_api_follows_from_the_server(server, api):
     assert Address.of("a/b", {"GITHUB_SERVER_URL": server}).api == api
+
+
+@pytest.mark.parametrize(
+    ("word", "said"),
+    [("stop", "Cancel workflow"), ("cancel", "Cancel workflow"), ("help", "`/greenpatch ask QUESTION`")],
+)
+def test_a_word_that_asks_for_no_work_is_answered_without_a_model(github, act, word, said):
+    run = act(github.comment(github.open_issue(), f"/greenpatch {word}"))
+
+    assert (run.code, run.model.requests, github.pulls) == (0, [], {})
+    assert said in status(github)
+
+
+def test_a_question_in_a_reviews_body_does_not_swallow_the_request_on_a_line(github, act):
+    pull = github.open_pull(FIX)
+    remark = {"path": "calc.sh", "line": 2, "body": "/greenpatch explain"}
+    question, request = github.review(pull, "/greenpatch ask is it right?", [remark])
+
+    act(question, [say("Yes.")])
+    run = act(request, [*changing({"README": "It adds.\n"})])
+
+    assert (run.result["commit"], len(statuses(github, pull))) == (github.refs()["feature"], 2)
 
 
 def test_events_that_are_not_for_the_bot_cost_no_request(github, act):

@@ -12,11 +12,14 @@ OPENAPI = "@octokit/openapi@24.0.0"
 GRAPHQL = "@octokit/graphql-schema@16.0.0"
 FOLDER = Path(__file__).with_name("descriptions")
 OPERATIONS = {
+    "actions/download-artifact",
     "actions/download-job-logs-for-workflow-run",
     "actions/list-jobs-for-workflow-run",
+    "actions/list-workflow-run-artifacts",
     "actions/list-workflow-runs-for-repo",
     "apps/create-installation-access-token",
     "apps/get-repo-installation",
+    "apps/revoke-installation-access-token",
     "git/create-commit",
     "git/create-ref",
     "git/delete-ref",
@@ -36,6 +39,8 @@ OPERATIONS = {
     "repos/get",
     "repos/get-branch-rules",
     "repos/get-collaborator-permission-level",
+    "repos/get-repo-ruleset",
+    "repos/list-collaborators",
     "users/get-authenticated",
 }
 FIELDS = {

@@ -61,6 +61,12 @@ class Rest:
         permission = found(self.github.permissions, username)
         return {"permission": permission, "role_name": permission}
 
+    def repos_list_collaborators(self):
+        return [
+            user(login) | {"permissions": {"pull": True, "push": level != "read", "admin": level == "admin"}}
+            for login, level in self.github.permissions.items()
+        ]
+
     def repos_get_branch_rules(self, branch):
         return [{"type": rule} for rule in self.github.rules]
 
@@ -72,6 +78,8 @@ class Rest:
         return [self.rendered(comment) for comment in found(self.github.comments, issue_number)]
 
     def issues_create_comment(self, issue_number):
+        if self.github.as_issue(issue_number).get("locked") and self.login not in self.github.permissions:
+            raise Refusal(403, "Unable to create comment because issue is locked.")
         comment = self.github.post(self.body["body"], self.login)
         found(self.github.comments, issue_number).append(comment)
         return comment

@@ -81,7 +81,8 @@ class State:
         heads = self.refs() if self.pulls else {}
         for number, pull in self.pulls.items():
             head = pull["head"]
-            if head["repo"]["full_name"] == REPOSITORY and heads.get(head["ref"], head["sha"]) != head["sha"]:
+            follows = pull["state"] == "open" and head["repo"]["full_name"] == REPOSITORY
+            if follows and heads.get(head["ref"], head["sha"]) != head["sha"]:
                 head["sha"] = heads[head["ref"]]
                 self.git("update-ref", f"refs/pull/{number}/head", head["sha"])
 

@@ -48,7 +48,12 @@ REFUSALS = {
         {"message": "Validation Failed", "errors": [{"resource": "PullRequestReview", "code": "abuse"}]},
     ),
     "server_error": Response(502, b"<html>Bad gateway</html>", {"Content-Type": "text/html"}),
-    "forbidden": as_json(403, {"message": "Resource not accessible by integration"}),
+    "forbidden": as_json(
+        403,
+        {"message": "Resource not accessible by integration"},
+        {"X-Accepted-GitHub-Permissions": "issues=write"},
+    ),
+    "archived": as_json(403, {"message": "Repository was archived so is read-only."}),
 }
 FAULTS = ("rate_limit", "server_error", "reset", "stall", "cut", "garbage", "lost_reply")
 """With the last three the request takes effect, though the client cannot tell."""
