@@ -3,10 +3,10 @@
 ARG BASE=docker.io/library/python:3.13-slim-bookworm
 FROM ${BASE}
 
-RUN if ! git --version || ! python3 -m pip --version; then \
+RUN if ! git lfs version || ! python3 -m pip --version; then \
         apt-get update \
         && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-            ca-certificates git python3-pip python3-venv \
+            ca-certificates git git-lfs python3-pip python3-venv \
         && rm -rf /var/lib/apt/lists/*; \
     fi
 

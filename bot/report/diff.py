@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 MAX_LINES = 5000
 _HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)")
-_REMARKS = ("new file", "deleted file", "old mode", "new mode", "GIT binary patch", "Binary files")
+_REMARKS = ("new file", "deleted file", "old mode", "new mode", "rename from", "GIT binary", "Binary files")
+_MOVED = "rename to "
 
 
 class Row(NamedTuple):
@@ -32,17 +33,18 @@ def read_diff(patch: str) -> list[FileDiff]:
         names, *lines = section.removesuffix("\n").split("\n")
         rows = _rows(lines)
         added, removed = (sum(row.kind == kind for row in rows) for kind in ("added", "removed"))
-        files.append(FileDiff(_path(names), rows[:room], added, removed, max(0, len(rows) - room)))
+        files.append(FileDiff(_path(names, lines), rows[:room], added, removed, max(0, len(rows) - room)))
         room = max(0, room - len(rows))
     return files
 
 
-def _path(names: str) -> str:
-    """`a/NAME b/NAME`, in C's quoting where the name is unusual. Patches are made without renames."""
-    name = names[len(names) // 2 + 1 :]
+def _path(names: str, lines: list[str]) -> str:
+    """`a/NAME b/NAME` unless the file was moved, in C's quoting where the name is unusual."""
+    moved = next((line.removeprefix(_MOVED) for line in lines[:5] if line.startswith(_MOVED)), None)
+    name = moved or names[len(names) // 2 + 1 :]
     if name.startswith('"'):
         name = name[1:-1].encode().decode("unicode_escape").encode("latin-1").decode(errors="replace")
-    return name.removeprefix("b/")
+    return name if moved else name.removeprefix("b/")
 
 
 def _rows(lines: list[str]) -> list[Row]:

@@ -23,12 +23,12 @@ def decode(data: Mapping[str, Any]) -> Event:
 
 
 def map_text(value: T, change: Callable[[str], str]) -> T:
-    """A copy of a frozen dataclass with every text in it changed, however deep."""
+    """A copy of a frozen dataclass, or of JSON data, with every text in it changed, however deep."""
     changed: object = value
     if isinstance(value, str):
         changed = change(value)
-    elif isinstance(value, tuple):
-        changed = tuple(map_text(item, change) for item in value)
+    elif isinstance(value, tuple | list):
+        changed = type(value)(map_text(item, change) for item in value)
     elif isinstance(value, Mapping):
         changed = {key: map_text(item, change) for key, item in value.items()}
     elif dataclasses.is_dataclass(value) and not isinstance(value, type):

@@ -81,6 +81,11 @@ class Checkout:
         name, email = (self._git.line("config", key, accept=(0, 1)) for key in ("user.name", "user.email"))
         return Identity(name, email) if name and email else None
 
+    @property
+    def takes_branches(self) -> bool:
+        query = ["--path-format=absolute", "--git-path", "objects", "--git-path", "refs"]
+        return all(os.access(folder, os.W_OK) for folder in self._git("rev-parse", *query).splitlines())
+
     def resolve(self, revision: str) -> str:
         query = ["rev-parse", "--verify", "--quiet", "--end-of-options"]
         # In two steps, since a suffix would become part of a revision such as `:/text`.

@@ -8,6 +8,7 @@ from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from bot.deadline import POLL_S, Deadline
@@ -21,6 +22,8 @@ from bot.workspace.sandbox.base import HOME, REPO, WRITABLE, Sandbox
 from bot.workspace.stamps import Stamps, let_clock_tick, restore, stamps_of
 from bot.workspace.view import View
 from bot.workspace.worktree import Snapshot, WorkTree
+
+REFRESH_S = 30
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,12 @@ class Original:
     side: Path
     history: History
 
+    def commit_of(self, tree: str) -> str:
+        """On top of its own commit, since build tools read versions from history."""
+        if self.repository.tree_of(tree) == self.tree:
+            return self.commit
+        return self.repository.commit(tree, [self.commit], "Work in progress")
+
 
 class Replica:
     """A side that was copied from the original, and what is known of its files."""
@@ -60,8 +69,12 @@ class Replica:
             raise SetupError(f"What set-up built could not be copied: {complaint[-1000:]}")
         self._fresh: dict[str, Stamps] = {part: stamps_of(_part(side, part)) for part in WRITABLE}
         built = _part(original.side, REPO)
-        self._work_tree = WorkTree(original.repository, original.tree, built, self._fresh[REPO])
+        self._work_tree = WorkTree(original.repository, original.tree, built, self._fresh[REPO], deadline)
         let_clock_tick(side.parent)
+
+    @property
+    def has_overlay(self) -> bool:
+        return bool(self._work_tree.overlay)
 
     def snapshot(self, place: Path) -> Snapshot:
         return self._work_tree.snapshot(_part(place, REPO))
@@ -74,12 +87,15 @@ class Replica:
         self._original.history.show(files, self._head, tree, self._work_tree.overlay)
         let_clock_tick(place.parent)
 
-    def reset(self, place: Path) -> None:
+    def reset(self, place: Path, tree: str | None) -> None:
         for part, fresh in self._fresh.items():
             restore(_part(place, part), _part(self._original.side, part), fresh)
         self._head = self._original.commit
         self._work_tree.forget()
-        let_clock_tick(place.parent)
+        if tree:
+            self.switch(place, tree, self._original.commit_of(tree), untouched=True)
+        else:
+            let_clock_tick(place.parent)
 
 
 class Copy:
@@ -92,6 +108,8 @@ class Copy:
         self._sandbox = sandbox
         self._logs = logs
         self._lock = threading.Lock()
+        self.writes = 0
+        """How many commands and file tools have had the chance to change it."""
         self.start_over(making, tree)
 
     def start_over(self, making: Future[Replica], tree: str) -> None:
@@ -114,6 +132,7 @@ class Copy:
             side = self._making.result().side
             with log.open("ab") as output:
                 status = self._sandbox.run(side, command, output, deadline, env=env, read_only=read_only)
+            self.writes += not read_only
         return Ran(status, log, self._logs.name(log), time.monotonic() - start)
 
     def switch(self, tree: str, head: str | None = None) -> None:
@@ -130,12 +149,14 @@ class Copy:
                 return replica.snapshot(place)
 
     def reset(self, tree: str | None = None) -> None:
-        """Go back to what set-up built, with `tree` laid over it. No command has left even a log."""
+        """Go back to what set-up built, with `tree` checked out over it. No command has left even a log."""
         with self._lock, self._held() as (replica, place):
-            replica.reset(place)
+            replica.reset(place, tree)
             self._logs.clear(replica.side)
-            if tree:
-                replica.switch(place, tree, None, untouched=True)
+        if replica.has_overlay:
+            # The index has no times for the new files, which some git commands take for a change.
+            with TemporaryFile() as log:
+                self._sandbox.run(replica.side, "git update-index -q --refresh", log, Deadline(REFRESH_S))
 
     def open(self, path: str | os.PathLike[str]) -> BinaryIO:
         """Open a regular file that commands can read, by the path that they would use."""
@@ -150,6 +171,7 @@ class Copy:
         """Write where commands can, making folders as needed. A file keeps its mode."""
         with self._held() as (_, place):
             View(self._sandbox, place).write(os.fspath(path), data)
+        self.writes += 1
 
     def save(self, text: str) -> str:
         """Keep text among the logs, and return where it can be read."""

@@ -27,6 +27,8 @@ _SEALED = {
 _CONFIG = {
     "core.quotePath": "false",
     "core.fsync": "none",
+    "core.hooksPath": os.devnull,  # git-lfs would install some
+    "core.bigFileThreshold": "20m",  # a larger file is streamed, and never compared line by line
     "gc.auto": "0",
     "maintenance.auto": "false",
 }
@@ -46,7 +48,10 @@ class Git:
 
     def working_in(self, work_tree: Path, config: Mapping[str, str]) -> Self:
         """Only for a folder that no command has been able to write."""
-        return replace(self.using(GIT_WORK_TREE=work_tree), work_tree=work_tree, config=config)
+        return replace(self.using(GIT_WORK_TREE=work_tree), work_tree=work_tree).configured(config)
+
+    def configured(self, config: Mapping[str, str]) -> Self:
+        return replace(self, config={**self.config, **config})
 
     def using(self, **variables: str | Path) -> Self:
         return replace(self, variables={**self.variables, **{k: str(v) for k, v in variables.items()}})

@@ -4,11 +4,13 @@ import io
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from bot.deadline import Deadline
+from bot.workspace import lfs
+from bot.workspace.attributes import Attributes
 from bot.workspace.folder import Folder
 from bot.workspace.ignoring import CACHES, DEFAULT_IGNORES
 from bot.workspace.repository import BOT, Repository
@@ -35,6 +37,7 @@ class History:
         self._repository = repository
         self._commit = commit
         self._index = index
+        self.attributes = Attributes(repository, repository.trees.entries(repository.tree_of(commit)))
 
     def check_out(self, folder: Path, deadline: Deadline) -> None:
         """Fill a new folder with the commit's files, and a `.git` that holds only what the commit reaches.
@@ -44,8 +47,7 @@ class History:
         git, own = self._repository.git, folder / ".git"
         for name in ("objects/pack", "refs/heads", "info"):
             (own / name).mkdir(parents=True)
-        checkout = git.working_in(folder, {"checkout.workers": "0"}).using(GIT_INDEX_FILE=self._index)
-        checkout("read-tree", "--reset", "-u", self._commit, deadline=deadline)
+        self.attributes.check_out(self._commit, folder, self._index, deadline)
         shutil.copy2(self._index, own / "index")
         query = ["--format=%(objectname) %(refname)", f"--merged={self._commit}", "refs/tags"]
         tags = git("for-each-ref", *query, deadline=deadline)
@@ -57,6 +59,11 @@ class History:
             if (git.directory / name).exists():
                 shutil.copy(git.directory / name, own / name)
         (own / "config").write_text((git.directory / "config").read_text() + _CONFIG)
+        if self.attributes.uses_lfs:
+            for key, value in lfs.FILTER.items():
+                git("config", "--file", own / "config", key, value)
+            with suppress(FileNotFoundError):
+                shutil.copytree(lfs.store(git.directory), lfs.store(own))
         # A submodule's address may be relative to the repository's.
         if os.path.lexists(folder / ".gitmodules") and (origin := self._repository.origin_url):
             git("config", "--file", own / "config", "--", "remote.origin.url", origin)

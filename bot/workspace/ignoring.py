@@ -5,6 +5,8 @@ import os
 import re
 from collections.abc import Collection
 from contextlib import suppress
+from functools import lru_cache
+from io import BytesIO
 
 from bot.workspace.folder import Folder, folders_of
 from bot.workspace.git import joined, split
@@ -44,35 +46,40 @@ def is_cache(path: str) -> bool:
     return _CACHE.match(_name(path)) is not None
 
 
+def in_cache(path: str) -> bool:
+    return any(map(is_cache, (path, *folders_of(path))))
+
+
 def is_git_directory(path: str) -> bool:
     """Of the copy or of a repository nested in it, whose other files count like any."""
     return _name(path).removesuffix("/").lower() == ".git"
 
 
-def ignored(repository: Repository, files: Folder, paths: Collection[str]) -> set[str]:
-    """Which of these paths git ignores. The folders that they are in are tracked, or not ignored.
+def ignored(repository: Repository, files: Folder, paths: Collection[str]) -> frozenset[str]:
+    """Which of these paths git ignores. The folders that they are in are tracked, or not ignored."""
+    rules = {}
+    for folder in {folder for path in paths for folder in ("", *folders_of(path))}:
+        with suppress(OSError), files.open(f"{folder}.gitignore") as file:
+            rules[folder] = file.read(MAX_RULES_BYTES)
+    return _ask_git(repository, frozenset(rules.items()), frozenset(paths)) if paths else frozenset()
 
-    Git decides, but in a mock-up of the copy: in the real one a pipe could hang it, a link fool it.
-    """
-    if not paths:
-        return set()
+
+@lru_cache(maxsize=32)
+def _ask_git(
+    repository: Repository, rules: frozenset[tuple[str, bytes]], paths: frozenset[str]
+) -> frozenset[str]:
+    """In a mock-up of the copy: in the real one a pipe could hang git, and a link fool it."""
     folders = {folder for path in paths for folder in folders_of(path)}
     exemptions = ["!/" + _WILDCARD.sub(r"\\\g<0>", folder) for folder in folders if "\n" not in folder]
     with repository.trees.scratch() as scratch:
         (scratch / "defaults").write_bytes(os.fsencode("\n".join([*DEFAULT_IGNORES, *exemptions])))
         mock = Folder(scratch, forceful=True).inside("mock")
-        for folder in {"", *folders}:
+        for folder in {"", *folders, *(path for path in paths if path.endswith("/"))}:
             mock.make_folder(folder)
-            rules = f"{folder}.gitignore"
-            with suppress(OSError):
-                if (about := files.status(rules)) and about.st_size <= MAX_RULES_BYTES:
-                    with files.open(rules) as file:
-                        mock.write(rules, file)
-        for path in paths:
-            if path.endswith("/"):
-                mock.make_folder(path)
+        for folder, text in rules:
+            mock.write(f"{folder}.gitignore", BytesIO(text))
         # The dot keeps git from reading a name such as `:(x)` as a pattern.
         asked = {f"./{path.removesuffix('/')}": path for path in paths}
         git = repository.git.working_in(scratch / "mock", {"core.excludesFile": str(scratch / "defaults")})
         found = git("check-ignore", "--no-index", "-z", "--stdin", stdin=joined(asked), accept=(0, 1))
-    return {asked[name] for name in split(found)}
+    return frozenset(asked[name] for name in split(found))

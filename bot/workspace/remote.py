@@ -3,7 +3,7 @@
 import base64
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import IO, Any
 
 from bot.deadline import Deadline
 from bot.errors import GitError
+from bot.workspace import lfs
 from bot.workspace.git import Git, Process
 
 Token = Callable[[], str]
@@ -80,12 +81,16 @@ class Remote:
             raise GitError(f"The push to {ref} could not be confirmed. {error}") from failure
         raise failure
 
+    def push_lfs(self, objects: Sequence[str], deadline: Deadline) -> None:
+        if objects:
+            self._ask("lfs", "push", "--object-id", "origin", *objects, deadline=deadline)
+
     def _ask(self, *arguments: str, deadline: Deadline) -> bytes:
         """Every request here can safely be made twice, so an unclear failure gets another try."""
         pauses = [] if isinstance(self.source, Path) else list(RETRY_PAUSES_S)
         while True:
             try:
-                return self._git()(*arguments, deadline=deadline)
+                return self.git()(*arguments, deadline=deadline)
             except GitError as error:
                 if "could not read Username" in str(error):
                     raise GitError(f"{self.source} refused the token, or needs one.") from error
@@ -93,8 +98,9 @@ class Remote:
                     raise
             deadline.sleep(pauses.pop(0))
 
-    def _git(self) -> Git:
+    def git(self) -> Git:
         config = {"remote.origin.url": str(self.source), "advice.pushUpdateRejected": "false"}
+        config |= lfs.endpoint(self.source)
         if isinstance(self.source, Path):
             config["remote.origin.uploadPack"] = f"{_QUIET_PEER} upload-pack"
             config["remote.origin.receivePack"] = f"{_QUIET_PEER} receive-pack"

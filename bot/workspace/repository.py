@@ -17,10 +17,11 @@ from typing import Literal
 
 from bot.deadline import Deadline
 from bot.errors import GitError
+from bot.workspace import lfs
 from bot.workspace.checkout import Checkout, Identity, without_login
 from bot.workspace.git import Git, split
 from bot.workspace.remote import Remote, Token
-from bot.workspace.trees import FILE, SUBMODULE, Entry, Trees, initialise
+from bot.workspace.trees import FILE, SUBMODULE, Edits, Entry, Trees, initialise
 
 BOT = Identity("Greenpatch", "41898282+github-actions[bot]@users.noreply.github.com")
 """GitHub credits a commit to whichever account its address names. This one is GitHub's own."""
@@ -44,7 +45,7 @@ class Repository:
     """Safe to share between threads. Wherever a tree is asked for, a commit will do."""
 
     def __init__(self, remote: Remote) -> None:
-        self._remote = remote
+        self.remote = remote
         self.checkout = remote.source if isinstance(remote.source, Path) else None
         """The user's own folder, if that is the remote."""
         self.git = Git(remote.directory, advice=_PARTIAL if (remote.directory / "partial").exists() else "")
@@ -72,7 +73,7 @@ class Repository:
         """Where the repository is published."""
         if self.checkout:
             return Checkout(self.checkout).origin_url
-        return without_login(str(self._remote.source))
+        return without_login(str(self.remote.source))
 
     def with_remote(self, source: str | Path, token: Token | None = None) -> Repository:
         """The same objects, but fetching from and pushing to another place."""
@@ -83,15 +84,38 @@ class Repository:
         is_id = _ID.fullmatch(ref_or_commit)
         wanted = ref_or_commit if is_id or ref_or_commit == "HEAD" else self._full_name(ref_or_commit)
         kept = f"refs/fetched/{uuid.uuid4().hex}"
-        self._remote.fetch(f"{wanted}:{kept}", deadline=deadline)
+        self.remote.fetch(f"{wanted}:{kept}", deadline=deadline)
         return self.resolve(kept)
 
     def remote_commit(self, ref: str, deadline: Deadline) -> str | None:
-        return self._remote.commit_at(self._full_name(ref), deadline)
+        return self.remote.commit_at(self._full_name(ref), deadline)
 
     def push(self, commit: str, ref: str, deadline: Deadline) -> None:
         """Never forces, and returns only once the remote is seen to have the commit."""
-        self._remote.push(self.resolve(commit), self._full_name(ref), deadline)
+        commit, ref = self.resolve(commit), self._full_name(ref)
+        if lfs.store(self.git.directory).exists():
+            own = {
+                path: new for path, (_, new) in self.trees.difference(self._before(commit), commit).items()
+            }
+            self.remote.push_lfs([file.name for file in self.lfs_files(own).values()], deadline)
+        self.remote.push(commit, ref, deadline)
+
+    def lfs_files(self, entries: Edits) -> dict[str, Path]:
+        """For those entries that are LFS pointers, the content, if it is at hand."""
+        files = {path: entry.id for path, entry in entries.items() if entry and entry.is_file}
+        if not (files and lfs.store(self.git.directory).exists()):
+            return {}
+        sizes = self.trees.sizes(files.values())
+        small = {path: blob for path, blob in files.items() if sizes[blob] <= lfs.MAX_POINTER_BYTES}
+        pointers = zip(small, self.trees.contents([*small.values()]), strict=True)
+        return {
+            path: file
+            for path, text in pointers
+            if (file := lfs.stored_file(self.git.directory, text.read()))
+        }
+
+    def _before(self, commit: str) -> str:
+        return self.git.line("rev-parse", "--verify", "--quiet", f"{commit}^", accept=(0, 1)) or commit
 
     def resolve(self, revision: str) -> str:
         return self._peel(revision, "commit")
@@ -174,7 +198,7 @@ class Repository:
 
     def patch(self, old: str, new: str) -> bytes:
         """The change in a form that `git apply` restores exactly."""
-        return self.git("diff-tree", "-p", "--binary", "--full-index", old, new, "--")
+        return self.git("diff-tree", "-p", "--binary", "--full-index", "--find-renames=100%", old, new, "--")
 
     def diff(self, old: str, new: str, paths: Iterable[str] = (), context: int = 3) -> str:
         """The change for reading."""
@@ -188,6 +212,17 @@ class Repository:
                 git("apply", "--cached", "--3way", "--whitespace=nowarn", stdin=patch)
             return git.line("write-tree")
 
+    def is_applied(self, tree: str, patch: bytes) -> bool:
+        with suppress(GitError), self.trees.index(tree) as git:
+            git("apply", "--cached", "--reverse", "--check", stdin=patch)
+            return True
+        return False
+
+    def paths_in(self, patch: bytes) -> list[str]:
+        """Nothing if it is too damaged to tell."""
+        rows = split(self.git("apply", "--numstat", "-z", stdin=patch, accept=(0, 1, 128)))
+        return [row.split("\t", 2)[-1] for row in rows]
+
     def write(self, tree: str | None, files: Mapping[str, bytes | None]) -> str:
         """The tree with these files, or without them for None. An executable stays one."""
         existing = self.trees.entries(tree) if tree else {}
@@ -195,8 +230,7 @@ class Repository:
         for path, content in files.items():
             if content is not None:
                 old = existing.get(path)
-                blob = self.git.line("hash-object", "-w", "--stdin", stdin=content)
-                edits[path] = Entry(old.mode if old and old.is_file else FILE, blob)
+                edits[path] = Entry(old.mode if old and old.is_file else FILE, self.trees.blob(content))
         return self.trees.edit(tree, edits)
 
     def graft(self, tree: str, source_tree: str, paths: Iterable[str]) -> str:

@@ -1,5 +1,6 @@
 """Scratch folders, which another process removes: so even a killed run leaves none behind."""
 
+import os
 import subprocess
 import tempfile
 import threading
@@ -14,7 +15,10 @@ _REMOVE = 'read _; for s in 0 1 2 4; do rm -rf -- "$1" && exit; sleep $s; chmod 
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    folder = Path(tempfile.mkdtemp(prefix="greenpatch-")).resolve()
+    """On a disk, which `/tmp` often is not: the copies can outgrow memory."""
+    places = filter(None, [os.environ.get("RUNNER_TEMP"), os.environ.get("TMPDIR"), "/var/tmp"])
+    parent = next((place for place in places if os.access(place, os.W_OK)), None)
+    folder = Path(tempfile.mkdtemp(prefix="greenpatch-", dir=parent)).resolve()
     with _removed_afterwards(folder):
         yield folder
 

@@ -1,4 +1,4 @@
-"""Trees as mappings from paths to entries. A file's bytes are its blob's bytes: nothing is ever converted."""
+"""Trees as mappings from paths to entries."""
 
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,8 +13,8 @@ from bot.workspace.git import Git, joined, split
 
 FILE, EXECUTABLE, LINK, SUBMODULE = 0o100644, 0o100755, 0o120000, 0o160000
 
-_NO_ATTRIBUTES = "* -text -ident -filter !eol !working-tree-encoding !diff !merge\n"
-"""Outranks every `.gitattributes` file."""
+_PLAIN_DIFFS = "* !diff !merge\n"
+"""Outranks every `.gitattributes` file, so that none can hide a change."""
 
 
 class Entry(NamedTuple):
@@ -31,9 +31,9 @@ Edits = Mapping[str, Entry | None]
 
 
 def initialise(directory: Path, object_format: str = "sha1") -> Git:
-    """Make a git directory that has no hooks and obeys no attributes."""
+    """Make a git directory that has no hooks."""
     (directory / "info").mkdir(parents=True)
-    (directory / "info/attributes").write_text(_NO_ATTRIBUTES)
+    (directory / "info/attributes").write_text(_PLAIN_DIFFS)
     git = Git(directory)
     git("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")
     return git
@@ -76,6 +76,10 @@ class Trees:
         written = [f"{entry.mode:o} {entry.id}\t{path}" for path, entry in edits.items() if entry]
         indexed("update-index", "-z", "--index-info", stdin=joined(deleted + written))
 
+    def staged(self, indexed: Git) -> dict[str, Entry]:
+        rows = (record.split("\t", 1) for record in split(indexed("ls-files", "--stage", "-z")))
+        return {path: Entry(int(about[:6], 8), about.split()[1]) for about, path in rows}
+
     def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
         output = self._git("cat-file", "--batch-check=%(objectname) %(objectsize)", stdin=_lines(blobs))
         return {blob: int(size) for blob, size in map(str.split, output.decode().splitlines())}
@@ -83,7 +87,11 @@ class Trees:
     def store(self, files: Sequence[Path]) -> list[str]:
         """Make blobs of files that are the harness's own, and lie in its scratch folders."""
         names = _lines(str(file.relative_to(self._git.directory)) for file in files)
-        return self._git.line("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=names).split()
+        git = self._git.configured({"pack.compression": "0"})  # only a file too large to publish is packed
+        return git.line("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=names).split()
+
+    def blob(self, content: bytes) -> str:
+        return self._git.line("hash-object", "-w", "--stdin", stdin=content)
 
     def contents(self, blobs: Sequence[str]) -> Iterator[IO[bytes]]:
         if not blobs:

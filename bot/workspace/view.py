@@ -10,10 +10,10 @@ from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
 from bot.errors import SandboxError
+from bot.workspace.bytecode import drop_bytecode
 from bot.workspace.folder import Folder, require_file
 from bot.workspace.sandbox.base import HOME, REPO, TMP, WRITABLE, Sandbox
 from bot.workspace.sandbox.toolchains import MAX_LINKS
-from bot.workspace.worktree import drop_bytecode
 
 _HOST = Folder(Path("/"))
 
@@ -41,7 +41,7 @@ class View:
             if existing := folder.status(name):
                 require_file(existing, path)
             folder.write(name, BytesIO(data), existing.st_mode if existing else 0o644)
-            drop_bytecode(folder, name)
+            drop_bytecode(folder, name, may_be_tracked=lambda _: True)
 
     def _resolve(self, path: str) -> PurePosixPath:
         if "\0" in path:

@@ -64,7 +64,7 @@ class Workspace:
         tree = self._repository.tree_of(commit)
         original = Original(self._repository, commit, tree, folder / "side", history)
         built = self._threads.submit(self._check_out, original)
-        if commands:
+        if commands or history.attributes.uses_lfs:  # a file that cannot be had must stop us before any spend
             built.result()
             self._run(original, commands, deadline)
         self._original = original, built
@@ -117,11 +117,11 @@ class Workspace:
                     raise SetupError(f"The set-up command `{label}` failed with status {status}.{_end(log)}")
 
     def _as_commit(self, commit_or_tree: str) -> str:
-        """A bare tree goes on top of the former set-up's commit: build tools read versions from history."""
         with suppress(GitError):
             return self._repository.resolve(commit_or_tree)
-        parents = [self._original[0].commit] if self._original else []
-        return self._repository.commit(commit_or_tree, parents, "Work in progress")
+        if self._original:
+            return self._original[0].commit_of(commit_or_tree)
+        return self._repository.commit(commit_or_tree, (), "Work in progress")
 
     def _new_folder(self) -> Path:
         folder = Path(tempfile.mkdtemp(dir=self._folder))

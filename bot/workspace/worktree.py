@@ -1,22 +1,23 @@
 """Turns a copy's files into a tree and back.
 
-Git never looks at a copy, so nothing in one can make it run a program, convert a file or follow a link.
+Git never looks at a copy, so nothing in one can make it run a program or follow a link.
 A copy shows what set-up built, with the difference between the base and its present tree laid over that.
 """
 
 import os
-import shutil
 import stat
-from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from bot.workspace.folder import Absent, Folder, NotAFile, folders_of
-from bot.workspace.ignoring import ignored, is_cache, is_git_directory
+from bot.deadline import Deadline
+from bot.workspace.attributes import Attributes, rule_files
+from bot.workspace.blobs import Blobs
+from bot.workspace.bytecode import drop_bytecode
+from bot.workspace.folder import Folder, folders_of
+from bot.workspace.ignoring import ignored, in_cache, is_cache, is_git_directory
 from bot.workspace.repository import Repository
 from bot.workspace.stamps import Stamps, stamp
-from bot.workspace.trees import EXECUTABLE, FILE, LINK, SUBMODULE, Edits, Entry
+from bot.workspace.trees import LINK, SUBMODULE, Edits, Entry
 
 MAX_FILE_BYTES = 100 * 2**20
 """GitHub refuses larger files, and reading one would hold up the saving of the rest."""
@@ -41,7 +42,9 @@ class _Survey:
 
 
 class WorkTree:
-    def __init__(self, repository: Repository, base: str, built: Folder, fresh: Stamps) -> None:
+    def __init__(
+        self, repository: Repository, base: str, built: Folder, fresh: Stamps, deadline: Deadline
+    ) -> None:
         """`fresh` holds the stamps that the copy had while it was equal to `built`."""
         self._repository = repository
         self._trees = repository.trees
@@ -50,6 +53,9 @@ class WorkTree:
         self._base_folders = _folders(self._base_entries)
         self._built = built
         self._fresh = fresh
+        self._deadline = deadline
+        self._base_attributes = Attributes(repository, self._base_entries)
+        self._blobs, self._built_blobs = Blobs(self._trees), Blobs(self._trees)
         self.forget()
 
     def forget(self) -> None:
@@ -59,40 +65,57 @@ class WorkTree:
         """How the present tree differs from the base."""
         self._laid: dict[str, int | None] = {}
         """The stamps of the paths that a switch has rewritten since then."""
+        self._last: tuple[Edits, str] = {}, self._tree
+        """The changed files that the last snapshot found, and their tree."""
 
     def snapshot(self, files: Folder) -> Snapshot:
         survey = self._survey(files)
-        changed = survey.touched + survey.new
-        huge = {path for path in changed if (about := files.status(path)) and about.st_size > MAX_FILE_BYTES}
-        edits = self._store(files, [path for path in changed if path not in huge])
+        found = {path: files.status(path) for path in survey.touched + survey.new}
+        huge = {path for path, about in found.items() if about and about.st_size > MAX_FILE_BYTES}
+        # A tracked cache may be deleted, but whatever else happens to it is a tool's doing.
+        skipped = huge | {path for path, about in found.items() if about and in_cache(path)}
+        on_disk = self._blobs.store(files, {path: found[path] for path in found.keys() - skipped})
+        if on_disk != self._last[0]:
+            self._last = on_disk, self._tree_with(on_disk)
+        return Snapshot(self._last[1], tuple(sorted({*survey.left_behind, *huge})))
+
+    def _tree_with(self, on_disk: Edits) -> str:
+        tracked = {path: self._built.status(path) for path in on_disk.keys() & self._base_entries.keys()}
+        built = self._built_blobs.store(self._built, tracked)
         # A file that reads as set-up left it, such as a rewritten lock file, is no change from the base.
-        for path, entry in self._store(self._built, edits.keys() & self._base_entries.keys()).items():
-            if entry == edits[path]:
-                edits[path] = self._base_entries[path]
-        edits = {path: entry for path, entry in edits.items() if entry != self._entry(path, self.overlay)}
-        tree = self._trees.edit(self._tree, edits) if edits else self._tree
-        return Snapshot(tree, tuple(sorted({*survey.left_behind, *huge})))
+        edits: dict[str, Entry | None] = {p: self._base_entries[p] for p in built if built[p] == on_disk[p]}
+        edits |= {path: None for path, entry in on_disk.items() if not entry and path not in edits}
+        written = {path: entry for path, entry in on_disk.items() if entry and path not in edits}
+        present = {path: self._entry(path, self.overlay) for path in on_disk}
+        edits |= self._attributes({**self.overlay, **edits, **written}).added(written, present)
+        edits = {path: entry for path, entry in edits.items() if entry != present[path]}
+        return self._trees.edit(self._tree, edits) if edits else self._tree
 
     def switch(self, files: Folder, tree: str, *, untouched: bool = False) -> None:
         """Rewrite only what differs, and always with a new time, so that build tools notice.
 
         Files that are known to be `untouched` need no survey.
         """
-        overlay = {path: new for path, (_, new) in self._trees.difference(self._base, tree).items()}
+        overlay = self._overlay_of(tree)
         survey = _Survey() if untouched else self._survey(files)
         paths = {*survey.touched, *survey.new}
+        same_rules = self._attributes(overlay).rules == self._attributes(self.overlay).rules
         paths |= {
-            p for p in {*overlay, *self.overlay} if self._entry(p, overlay) != self._entry(p, self.overlay)
+            path
+            for path in {*overlay, *self.overlay}
+            if not same_rules or self._entry(path, overlay) != self._entry(path, self.overlay)
         }
         for path in [*paths, *survey.new_caches]:
             files.remove(path)
         for path in paths:
-            drop_bytecode(files, path)
-        self._lay(files, {path: overlay[path] for path in paths if path in overlay})
+            drop_bytecode(files, path, lambda compiled: self._entry(compiled, overlay))
+        self._lay(
+            files, {path: overlay[path] for path in paths if path in overlay}, self._attributes(overlay)
+        )
         for path in paths - overlay.keys():
             files.copy(path, self._built)
             survey.new_folders.append(f"{path}/")  # it may be one now, and empty
-        self._tree, self.overlay = tree, overlay
+        self._tree, self.overlay, self._last = tree, overlay, ({}, tree)
         for path in paths:
             about = files.status(path)
             self._laid[path] = stamp(about) if about and not stat.S_ISDIR(about.st_mode) else None
@@ -100,6 +123,20 @@ class WorkTree:
             for path in self._survey(files).new:  # litter that the former rules hid
                 files.remove(path)
         self._prune(files, {*survey.new_folders, *(folder for path in paths for folder in folders_of(path))})
+
+    def _overlay_of(self, tree: str) -> Edits:
+        """Under other attributes, even the same blob gives another file."""
+        overlay = {path: new for path, (_, new) in self._trees.difference(self._base, tree).items()}
+        attributes, entries = self._attributes(overlay), self._base_entries
+        if attributes is self._base_attributes:
+            return overlay
+        old, new = self._base_attributes.of(entries), attributes.of(entries)
+        return {path: entries[path] for path in {*old, *new} if old.get(path) != new.get(path)} | overlay
+
+    def _attributes(self, overlay: Edits) -> Attributes:
+        rules = rule_files({**self._base_attributes.rules, **overlay})
+        same = rules == self._base_attributes.rules
+        return self._base_attributes if same else Attributes(self._repository, rules)
 
     def _entry(self, path: str, overlay: Edits) -> Entry | None:
         return overlay[path] if path in overlay else self._base_entries.get(path)
@@ -144,27 +181,20 @@ class WorkTree:
             (survey.left_behind if stays and path not in self._base_entries else survey.new).append(path)
         return [path for path in folders if path not in hidden]
 
-    def _store(self, files: Folder, paths: Collection[str]) -> dict[str, Entry | None]:
-        """Each path's entry as it is now: None unless it is a file or a link."""
-        entries: dict[str, Entry | None] = dict.fromkeys(paths)
-        if not paths:
-            return entries
-        with self._trees.scratch() as scratch:
-            spares = {path: scratch / str(number) for number, path in enumerate(paths)}
-            modes = {path: mode for path in paths if (mode := _take(files, path, spares[path]))}
-            blobs = self._trees.store([spares[path] for path in modes])
-        return entries | {path: Entry(modes[path], blob) for path, blob in zip(modes, blobs, strict=True)}
-
-    def _lay(self, files: Folder, edits: Edits) -> None:
+    def _lay(self, files: Folder, edits: Edits, attributes: Attributes) -> None:
         blobs = {path: entry for path, entry in edits.items() if entry and entry.mode != SUBMODULE}
+        if converted := {path: blobs.pop(path) for path in attributes.of(blobs)}:
+            with attributes.checked_out(converted, self._deadline) as folder:
+                for path in converted:
+                    files.copy(path, folder)
         contents = self._trees.contents([entry.id for entry in blobs.values()])
         for (path, entry), content in zip(blobs.items(), contents, strict=True):
             if entry.mode == LINK:
                 files.link(path, os.fsdecode(content.read()))
             else:
                 files.write(path, content, entry.mode)
-        for path in edits.keys() - blobs.keys():
-            if edits[path]:
+        for path, submodule in edits.items():
+            if submodule and submodule.mode == SUBMODULE:
                 files.make_folder(path)
 
     def _prune(self, files: Folder, folders: Iterable[str]) -> None:
@@ -174,28 +204,6 @@ class WorkTree:
                 files.remove_if_empty(folder)
 
 
-def drop_bytecode(files: Folder, path: str) -> None:
-    """Python trusts bytecode by its source's size and second of change, and both can stay the same."""
-    if path.endswith(".py"):
-        folder, slash, name = path.rpartition("/")
-        cache = f"{folder}{slash}__pycache__/"
-        for compiled in files.list(cache):
-            if compiled.startswith(cache + name.removesuffix("py")):
-                files.remove(compiled)
-        files.remove_if_empty(cache)
-
-
 def _folders(paths: Mapping[str, object]) -> set[str]:
     innermost = {path[: path.rfind("/") + 1] for path in paths}
     return {folder for inner in innermost for folder in (inner, *folders_of(inner))}
-
-
-def _take(files: Folder, path: str, spare: Path) -> int | None:
-    """Copy a file, or a link's target, to where git may read it, and return its mode in a tree."""
-    if target := files.link_target(path):
-        spare.write_bytes(os.fsencode(target))
-        return LINK
-    with suppress(NotAFile, *Absent), files.open(path) as source, spare.open("wb") as duplicate:
-        shutil.copyfileobj(source, duplicate)
-        return EXECUTABLE if os.fstat(source.fileno()).st_mode & stat.S_IXUSR else FILE
-    return None

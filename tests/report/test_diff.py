@@ -24,6 +24,14 @@ def test_odd_names_binary_files_and_deletions(project):
     assert files["calc.py"].removed == 2
 
 
+def test_a_moved_file_has_its_new_name(project):
+    git(project, "mv", "calc.py", "é sum.py")
+
+    (file,) = read_diff(git(project, "diff", "--cached", "--find-renames"))
+
+    assert (file.path, file.added, file.removed) == ("é sum.py", 0, 0)
+
+
 def test_a_huge_change_is_counted_whole_but_shown_in_part(project):
     files = diff_of(project, {"a.txt": "line\n" * 2 * MAX_LINES, "b.txt": "line\n"})
     assert [(len(file.rows), file.added) for file in files.values()] == [(MAX_LINES, 2 * MAX_LINES), (0, 1)]

@@ -1,5 +1,8 @@
 """A project whose checks are quick, and model turns that fix it."""
 
+import json
+from pathlib import Path
+
 from tests.support.model_server import ModelServer, call, calls, say
 from tests.support.projects import BUGGY, FIXED
 
@@ -22,6 +25,7 @@ MEND = call("write", path="calc.py", content=FIXED)
 BREAK = call("write", path="calc.py", content="def add(a, b):\n    return 7\n")
 ADD_TEST = call("write", path="test_new.py", content=unit_test("sum", "add(1, 2), 3"))
 FIX = calls(*MEND.calls, *ADD_TEST.calls)
+STOP = call("hand_over", reason="Enough.")
 DONE = say("Add instead of subtracting\n\nThe sign was wrong.")
 
 
@@ -38,6 +42,15 @@ class Scenario:
             self.finished = self.greenpatch(*command, "--json", *flags, cwd=self.project, env=variables)
         self.requests, self.rejected = model.requests, model.rejected
         return self.finished.json
+
+    @property
+    def record(self):
+        return Path(self.finished.json["trajectory"]).parent
+
+    @property
+    def outcome(self):
+        """The latest run's `result.json`, which says more than its output."""
+        return json.loads((self.record / "result.json").read_text())
 
     def told(self, number):
         """What the harness added for request `number`, from 1."""

@@ -6,6 +6,7 @@ import pytest
 
 from bot.errors import InputError
 from bot.redaction import Redactor
+from bot.trajectory.codec import map_text
 from bot.trajectory.events import MAIN, Call, Noticed, Replied
 from bot.trajectory.journal import Events, read_journal
 from tests.support.runs import EVENTS
@@ -81,3 +82,11 @@ def test_threads_never_mix_their_lines(events, path):
         list(pool.map(events, (Noticed(str(number) * 3000) for number in range(100))))
     assert len(events.history) == 100
     assert read_journal(path) == events.history
+
+
+def test_text_is_redacted_in_every_kind_of_container():
+    body = {"comments": [{"body": "hunter2-long"}, ("hunter2-long", 1)]}
+
+    assert map_text(body, Redactor(["hunter2-long"])) == {
+        "comments": [{"body": "[redacted]"}, ("[redacted]", 1)]
+    }

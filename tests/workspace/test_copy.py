@@ -91,7 +91,8 @@ class TestInEverySandbox:
         bench.gate.reset(tree)
 
         assert bench.gate.snapshot().tree == tree
-        assert bench.sh("git diff --cached --name-only", "gate").split() == ["calc.py", "new/file"]
+        assert bench.sh("git diff-index --quiet HEAD; git status --short", "gate") == ""
+        assert bench.sh("git diff --name-only HEAD~", "gate").split() == ["calc.py", "new/file"]
 
     def test_the_gates_logs_can_be_read_from_the_agents_copy(self, make_bench, sandbox):
         bench = make_bench(sandbox=sandbox)

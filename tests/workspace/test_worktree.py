@@ -1,5 +1,8 @@
 """From a copy's files to a tree, and back."""
 
+import subprocess
+import sys
+
 import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
@@ -7,7 +10,6 @@ from hypothesis import strategies as st
 from bot.workspace.workspace import Snapshot
 from tests.support.projects import BUGGY, CALC, FIXED, commit, git, make_project
 
-POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'a' * 64}\nsize 9\n"
 SUM = "python -c 'import calc; print(calc.add(3, 2))'"
 
 
@@ -101,19 +103,17 @@ def test_tracked_files_count_though_they_are_ignored_or_not_exported(make_bench,
     assert bench.changed() == {"calc.py": "modified"}
 
 
-def test_line_ends_keywords_and_lfs_pointers_keep_their_bytes(make_bench, project):
-    files = {"dos.txt": "a\r\n", "unix.bat": "a\n", "id.c": "$Id: old $\n", "big.bin": POINTER}
-    commit(project, files)
-    (project / ".gitattributes").write_text("* text\n*.bat eol=crlf\n*.c ident\n*.bin filter=lfs -text\n")
-    git(project, "add", ".gitattributes")
-    git(project, "commit", "--message=Attributes")
+def test_tracked_bytecode_is_no_change_when_its_source_is_edited_and_run(make_bench, project):
+    subprocess.run([sys.executable, "-m", "compileall", "-q", "calc.py"], cwd=project, check=True)
+    commit(project, {})
     bench = make_bench(project=project)
 
-    bench.sh("touch *; echo >> calc.py")
+    bench.agent.write("calc.py", FIXED.encode())
+    assert bench.sh(SUM) == "5"
+    bench.gate.switch(bench.agent.snapshot().tree)
 
-    assert bench.changed() == {"calc.py": "modified"}
-    assert {name: bench.agent.read(name).decode() for name in files} == files
-    assert bench.sh("git status --short") == " M calc.py"
+    assert bench.sh(SUM, "gate") == "5"
+    assert bench.changed() == bench.changed("gate") == {"calc.py": "modified"}
 
 
 def test_a_submodule_is_never_fetched_or_changed(make_bench, project):
@@ -151,7 +151,7 @@ def test_nothing_that_the_agent_writes_steers_the_harness(bench, tmp_path):
             done
         done
         echo dos.txt >> .git/info/exclude
-        echo '* text ident filter=x diff=x -diff' > .gitattributes; printf '$Id: x $\\r\\n' > dos.txt"""
+        echo '* filter=x diff=x -diff' > .gitattributes; printf '$Id: x $\\r\\n' > dos.txt"""
     )
 
     tree = bench.agent.snapshot().tree

@@ -64,6 +64,8 @@ class Sandbox(ABC):
         self.root, self.tmp = PurePosixPath(root), PurePosixPath(tmp)
         """Where commands see their side, and its `tmp`."""
         self.limits = Limits()
+        self.passed_over: Sequence[str] = ()
+        """Why the better sandboxes do not work here."""
         self._environ = environment.with_defaults(environ)
         self._private = private
         self._network = Network(settings.network)
@@ -74,6 +76,11 @@ class Sandbox(ABC):
         common = environment.common(self._environ, self.root / HOME, self.tmp)
         self._setup_variables = common | environment.for_setup(environ) | passed
         self._variables = common | environment.after_setup(online=bool(self._network.hosts)) | passed
+
+    @property
+    def fallback_notice(self) -> str | None:
+        reasons = " ".join(self.passed_over)
+        return f"Commands run under {self.name}, which lets tests do less. {reasons}" if reasons else None
 
     @property
     def refused_hosts(self) -> list[str]:

@@ -36,7 +36,7 @@ def choose(
     stage = stage.resolve()
     stage.parent.mkdir(parents=True, exist_ok=True)
     hidden = private_folders(environ, [stage.parent, *private])
-    problems = []
+    problems: list[str] = []
     for kind in CANDIDATES[settings.sandbox]:
         try:
             with ExitStack() as on_failure:
@@ -44,10 +44,13 @@ def choose(
                 on_failure.callback(sandbox.close)
                 _probe(sandbox, stage.parent)
                 on_failure.pop_all()
+                sandbox.passed_over = problems
                 return sandbox
         except (SandboxError, OSError) as error:
-            problems.append(f"- {kind.name}: {error}")
-    raise SandboxError("\n".join(["No sandbox works here.", *problems, REMEDY]))
+            problems.append(f"{kind.name}: {error}")
+    raise SandboxError(
+        "\n".join(["No sandbox works here.", *(f"- {problem}" for problem in problems), REMEDY])
+    )
 
 
 def _probe(sandbox: Sandbox, parent: Path) -> None:

@@ -1,0 +1,124 @@
+"""Commands see real files, and the commit has pointers whose objects reach the remote."""
+
+import hashlib
+import json
+import shutil
+
+import pytest
+
+from bot.deadline import Deadline
+from bot.errors import InputError
+from bot.workspace.attributes import Attributes
+from bot.workspace.repository import Repository
+from bot.workspace.trees import FILE, Entry
+from tests.support.fixing import DONE, FIX, QUICK, STOP, Scenario
+from tests.support.github import REPOSITORY, TOKEN, GitHub
+from tests.support.github.wire import Response
+from tests.support.model_server import call
+from tests.support.projects import CALC, commit, git, make_project
+
+RULES = {".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n"}
+OLD, NEW = b"\0old data", b"\0new data"
+READS_BOTH = (
+    "import unittest\n\n\nclass T(unittest.TestCase):\n    def test_data(self):\n"
+    f"        self.assertEqual(open('old.bin', 'rb').read() + open('new.bin', 'rb').read(), {OLD + NEW})\n"
+)
+
+
+def pointer(content):
+    oid = hashlib.sha256(content).hexdigest()
+    return f"version https://git-lfs.github.com/spec/v1\noid sha256:{oid}\nsize {len(content)}\n"
+
+
+class WithLfs(GitHub):
+    """Git LFS's batch API, with basic transfers. Like git, it asks for the token."""
+
+    def __init__(self, folder, files, stored):
+        super().__init__(folder, files)
+        self.objects = {hashlib.sha256(content).hexdigest(): content for content in stored}
+
+    def _git(self, request, login):
+        _, is_lfs, name = request.path.partition("/info/lfs/objects/")
+        if not is_lfs:
+            return super()._git(request, login)
+        if name == "batch":
+            batch = json.loads(request.data)
+            link = f"{self.url}{request.path.removesuffix('batch')}"
+            objects = [
+                each | {"actions": {batch["operation"]: {"href": link + each["oid"]}}}
+                for each in batch["objects"]
+            ]
+            headers = {"Content-Type": "application/vnd.git-lfs+json"}
+            return Response(200, json.dumps({"objects": objects}).encode(), headers)
+        if request.method == "PUT":
+            self.objects[name] = request.data
+        return Response(200, self.objects[name])
+
+
+@pytest.fixture
+def lfs_project(tmp_path):
+    project = make_project(tmp_path / "lfs", QUICK | RULES)
+    git(project, "lfs", "install", "--local")
+    commit(project, {"old.bin": OLD})
+    return project
+
+
+@pytest.mark.rig
+def test_tests_read_real_files_and_a_new_one_survives_a_stop_and_reaches_the_branch(greenpatch, lfs_project):
+    scenario = Scenario(greenpatch, lfs_project)
+    write_test = call("write", path="test_data.py", content=READS_BOTH)
+    scenario([call("bash", command=r"printf '\0new data' > new.bin"), write_test, STOP])
+
+    result = scenario([FIX, DONE], command=["continue"])
+
+    assert (result["outcome"], result["verdict"]) == ("done", "pass")
+    assert git(lfs_project, "show", f"{result['branch']}:new.bin") == pointer(NEW).strip()
+    git(lfs_project, "switch", result["branch"])
+    assert (lfs_project / "new.bin").read_bytes() == NEW
+    assert git(lfs_project, "status", "--short") == ""
+
+
+@pytest.mark.rig
+def test_objects_come_from_and_go_to_the_remote_whatever_lfsconfig_names(tmp_path):
+    elsewhere = {".lfsconfig": "[lfs]\nurl = file:///nowhere\npushurl = file:///nowhere\n"}
+    with WithLfs(tmp_path / "github", CALC | RULES | elsewhere | {"old.bin": pointer(OLD)}, [OLD]) as github:
+        url = f"{github.url}/{REPOSITORY}.git"
+        repository = Repository.clone(url, tmp_path / "git", Deadline(), lambda: TOKEN)
+        attributes = Attributes(repository, repository.trees.entries("HEAD"))
+        (tmp_path / "copy").mkdir()
+
+        attributes.check_out("HEAD", tmp_path / "copy", tmp_path / "index", Deadline())
+        added = attributes.added({"new.bin": Entry(FILE, repository.trees.blob(NEW))}, {})
+        repository.push(
+            repository.commit(repository.trees.edit("HEAD", added), ["HEAD"], "Add"), "x", Deadline()
+        )
+
+    assert (tmp_path / "copy/old.bin").read_bytes() == OLD
+    assert git(github.bare, "show", "x:new.bin") == pointer(NEW).strip()
+    assert list(github.objects.values()) == [OLD, NEW]
+
+
+@pytest.mark.rig
+def test_a_missing_object_stops_the_run_before_any_spend_unless_it_is_excluded(greenpatch, lfs_project):
+    shutil.rmtree(lfs_project / ".git/lfs/objects")
+    (lfs_project / "old.bin").write_text(pointer(OLD))
+    scenario = Scenario(greenpatch, lfs_project)
+
+    stopped = scenario([])
+    assert (stopped["outcome"], scenario.requests) == ("error", [])
+    assert "git lfs pull" in stopped["message"]
+    assert "old.bin" in stopped["message"]
+
+    commit(lfs_project, {".lfsconfig": "[lfs]\nfetchexclude = old.bin\n"})
+    branch = scenario([FIX, DONE])["branch"]
+    assert git(lfs_project, "diff", "--name-only", "main", branch) == "calc.py\ntest_new.py"
+
+
+def test_without_the_program_the_run_stops_and_says_so(make_bench, monkeypatch):
+    which = shutil.which
+    monkeypatch.setattr(
+        shutil, "which", lambda name, **how: None if name == "git-lfs" else which(name, **how)
+    )
+
+    with pytest.raises(InputError, match="`git-lfs` is not installed"):
+        make_bench(CALC | RULES | {"old.bin": pointer(OLD)}).sh("true")
