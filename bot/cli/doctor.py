@@ -103,6 +103,8 @@ class Doctor:
         sandbox.close()
         if self._session.settings.sandbox == "none":
             yield "warning", "Commands run with all of your access. Unset `sandbox` to confine them."
+        elif sandbox.fallback_notice:
+            yield "ok", sandbox.fallback_notice
         else:
             yield "ok", f"Commands are confined by {sandbox.name}."
 

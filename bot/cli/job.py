@@ -29,10 +29,12 @@ def run_job(job: JobName, args: Namespace, *, publish: bool = False) -> int:
 
             issue = read_issue(text, session)
             request = replace(request, task=issue.task, images=issue.images)
-        delivery: Delivery = Branch(local, request.task, f"issue-{issue.number}" if issue else None)
+        delivery: Delivery
         if publish:
             from bot.github.local import Publisher
 
             origin, base = local.checkout.origin_url, local.checkout.branch
             delivery = Publisher(session, local.repository, origin, local.head, base, issue)
+        else:
+            delivery = Branch.for_request(local, request, f"issue-{issue.number}" if issue else None)
         return conclude(session, run(session, local.repository, request, delivery), args)

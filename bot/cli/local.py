@@ -5,7 +5,10 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from bot.errors import GitError, InputError
 from bot.report.markup import plain
+from bot.run.jobs import JOBS
+from bot.run.origin import Origin
 from bot.run.outcome import Outcome
 from bot.run.request import JobName, Request
 from bot.run.session import Session
@@ -14,6 +17,7 @@ from bot.workspace.checkout import Checkout
 from bot.workspace.repository import Repository
 
 LONGEST_NAME = 40
+MOST_NAMES_TRIED = 8
 
 
 @dataclass(frozen=True)
@@ -32,9 +36,12 @@ class Local:
             session.events(Noticed("Working from HEAD: your uncommitted changes are not part of this run."))
         return cls(session, checkout, repository, head)
 
-    def request(self, job: JobName, task: str) -> Request:
+    def request(
+        self, job: JobName, task: str, *, continues: str | None = None, approved: tuple[str, ...] = ()
+    ) -> Request:
+        Origin(str(self.checkout.root), continues, approved).save(self.session.record)
         self.session.configure(self.repository, self.head)
-        return Request(job, task, trusted=self.head, base=self.head, head=self.head)
+        return Request(job, task, trusted=self.head, base=self.head, head=self.head, approved=approved)
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,13 @@ class Branch:
     local: Local
     task: str
     name: str | None = None
+
+    @classmethod
+    def for_request(cls, local: Local, request: Request, name: str | None = None) -> "Branch":
+        """Refuses what would fail after the spend."""
+        if not JOBS[request.job].read_only and not local.checkout.takes_branches:
+            raise InputError(f"No branch can be added to {local.checkout.root}: its git folder is read-only.")
+        return cls(local, request.task, name)
 
     def deliver(self, outcome: Outcome) -> Outcome:
         if not (outcome.publishable and outcome.change):
@@ -55,9 +69,21 @@ class Branch:
         commit = repository.commit(
             outcome.change.tree, outcome.change.parents, f"{title}\n\n{body}", checkout.identity
         )
-        branch = _unused(self.name or _slug(title), checkout.branches)
-        repository.push(commit, branch, self.local.session.deadline)
-        return replace(outcome, branch=branch, commit=commit)
+        return replace(outcome, branch=self._push(commit, self.name or _slug(title)), commit=commit)
+
+    def _push(self, commit: str, name: str) -> str:
+        """Another run may take a name at the same moment."""
+        refused: list[str] = []
+        while True:
+            branch = _unused(name, [*self.local.checkout.branches, *refused])
+            try:
+                self.local.repository.push(commit, branch, self.local.session.deadline)
+            except GitError:
+                refused.append(branch)
+                if len(refused) == MOST_NAMES_TRIED:
+                    raise
+            else:
+                return branch
 
 
 def _slug(title: str) -> str:

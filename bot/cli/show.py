@@ -6,9 +6,9 @@ from pathlib import Path
 from bot import settings
 from bot.cli.output import print_outcome
 from bot.cli.progress import json_text, log_text
-from bot.report.pages import saved_patch, write_html
+from bot.report.pages import shown_patch, write_html
 from bot.report.terminal import terminal_text, timeline_text
-from bot.run.record import JOURNAL, RESULT, TRAJECTORY, find, load_events, load_outcome
+from bot.run.record import JOURNAL, RESULT, TRAJECTORY, find, load_events, outcome_in
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,9 +25,9 @@ def execute(args: Namespace) -> int:
     path = find(args.path, settings.load({"runs_dir": args.runs_dir}))
     record = path.parent if path.name in (JOURNAL, TRAJECTORY, RESULT) and path.is_file() else path
     events = load_events(record)
-    outcome = load_outcome((record / RESULT).read_bytes()) if (record / RESULT).is_file() else None
+    outcome = outcome_in(record)
     if args.html:
-        write_html(args.html, outcome, events, saved_patch(record))
+        write_html(args.html, outcome, events, shown_patch(record))
 
     if args.json and outcome:
         print_outcome(outcome, record / TRAJECTORY)

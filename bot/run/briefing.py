@@ -11,6 +11,7 @@ from bot.run.jobs import JOBS
 from bot.run.proposal import listing
 from bot.run.request import Request
 from bot.settings import Settings
+from bot.text import listed
 from bot.workspace.repository import Repository
 
 MOST_PATHS_NAMED = 30
@@ -24,18 +25,17 @@ def system_prompt(request: Request, settings: Settings, steering: Steering) -> s
 
 
 def first_message(request: Request, repository: Repository, draft: Draft, commands: Sequence[Command]) -> str:
-    def listed(heading: str, items: Sequence[str]) -> str | None:
-        more = f" and {len(items) - MOST_PATHS_NAMED} more" if len(items) > MOST_PATHS_NAMED else ""
-        return f"{heading}: {', '.join(items[:MOST_PATHS_NAMED])}{more}" if items else None
+    def named(heading: str, items: Sequence[str]) -> str | None:
+        return f"{heading}: {listed(items, MOST_PATHS_NAMED)}" if items else None
 
     checks = listing([command for command in commands if command.kind != "setup"])
     return sections(
         f"<task>\n{request.task}\n</task>",
         request.background,
         "An earlier run's work is already in the files: see `git status`." if request.saved_patch else None,
-        listed("The base branch has been merged in. Resolve the conflicts in", draft.conflicts),
-        listed("A person has approved, so you may now call", request.approved),
-        listed("Leave alone, since open pull requests change them", request.off_limits),
+        named("The base branch has been merged in. Resolve the conflicts in", draft.conflicts),
+        named("A person has approved, so you may now call", request.approved),
+        named("Leave alone, since open pull requests change them", request.off_limits),
         checks and f"The gate runs:\n{checks}",
         head_start(repository, draft.start, request.task),
     )

@@ -2,7 +2,6 @@
 
 import contextlib
 import threading
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,28 +11,26 @@ from bot.gate.judgement import Judgement
 from bot.run.outcome import Change, Outcome
 from bot.run.record import PATCH, write_whole
 from bot.run.request import Request
+from bot.run.saved_patch import PatchWriter, restored
 from bot.run.session import Session
 from bot.trajectory.events import Event, Observed
 from bot.workspace.repository import Repository
 from bot.workspace.workspace import Copy, Workspace
-
-SHORTEST_PAUSE_S = 0.5
-PAUSE_FACTOR = 10
-"""Saving in the background takes at most about a tenth of the time, however large the repository."""
-MOST_IGNORED_NAMED = 10
 
 
 class Draft:
     def __init__(self, session: Session, repository: Repository, request: Request) -> None:
         self._session, self._repository, self._request = session, repository, request
         self._copy: Copy | None = None
+        self._writes_saved = 0
         self._lock = threading.Lock()
         self.conflicts: list[str] = []
         self.start = self._head = repository.tree_of(request.head)
         if request.merge:
             self.start, self.conflicts = repository.merge(request.head, request.merge)
+        self._patches = PatchWriter(repository, session.redactor, self._head, self.start)
         if request.saved_patch:
-            self.start = repository.apply(request.head, request.saved_patch)
+            self.start = restored(repository, request.head, request.saved_patch)
         self.tree = self._saved = self._head
         self.ignored: tuple[str, ...] = ()
         self.judgement: Judgement | None = None
@@ -59,23 +56,26 @@ class Draft:
         judged = self.judgement and self.judgement.tree == self.tree
         return replace(outcome, change=change, judgement=self.judgement if judged else None)
 
+    @property
+    def withheld(self) -> list[str]:
+        return self._patches.withheld
+
     def patch(self) -> bytes:
-        """For the record. A binary file with a secret stays out: git packs it past recognition."""
-        repository, redactor = self._repository, self._session.redactor
-        patch = repository.patch(self._head, self.tree)
-        if b"\nGIT binary patch\n" in patch:
-            binaries = (file.path for file in repository.changes(self._head, self.tree) if file.binary)
-            contents = ((path, repository.read(self.tree, path) or b"") for path in binaries)
-            secret = [path for path, content in contents if redactor.find(content.decode(errors="replace"))]
-            patch = repository.patch(self._head, repository.graft(self.tree, self._head, secret))
-        return redactor(patch.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+        return self._patches.patch(self.tree)
 
     def save(self) -> None:
         with self._lock:
             if self._copy:
-                snapshot = self._copy.snapshot()
-                self.ignored = snapshot.ignored[:MOST_IGNORED_NAMED]
+                writes, snapshot = self._copy.writes, self._copy.snapshot()
+                self._writes_saved, self.ignored = writes, snapshot.ignored
                 self._keep(snapshot.tree)
+
+    def emit(self, event: Event) -> None:
+        """What a tool call did is saved before anyone hears of it, so no kill can lose it."""
+        if isinstance(event, Observed) and self._copy and self._copy.writes != self._writes_saved:
+            with contextlib.suppress(GreenpatchError, OSError):  # the next save tries again
+                self.save()
+        self._session.events(event)
 
     @contextlib.contextmanager
     def set_aside(self, workspace: Workspace) -> Iterator[None]:
@@ -93,32 +93,6 @@ class Draft:
         with self._lock:
             self._copy = workspace.copy(AGENT_COPY, tree, self._request.head)
             self._keep(tree)
-
-    @contextlib.contextmanager
-    def saved_as_it_grows(self) -> Iterator[None]:
-        stale, ended = threading.Event(), threading.Event()
-
-        def notice(event: Event) -> None:
-            if isinstance(event, Observed):
-                stale.set()
-
-        def keep_saving() -> None:
-            while stale.wait() and not ended.is_set():
-                stale.clear()
-                began = time.monotonic()
-                with contextlib.suppress(GreenpatchError, OSError):  # a command may be moving files
-                    self.save()
-                ended.wait(max(SHORTEST_PAUSE_S, (time.monotonic() - began) * PAUSE_FACTOR))
-
-        self._session.events.subscribe(notice)
-        saver = threading.Thread(target=keep_saving, daemon=True)
-        saver.start()
-        try:
-            yield
-        finally:
-            ended.set()
-            stale.set()
-            saver.join()
 
     def _keep(self, tree: str) -> None:
         self.tree = tree

@@ -21,7 +21,7 @@ from bot.run.session import Session
 from bot.run.work import Work
 from bot.run.workshop import Workshop
 from bot.trajectory.codec import map_text
-from bot.trajectory.events import MAIN, Phase, Started
+from bot.trajectory.events import MAIN, Noticed, Phase, Started
 from bot.workspace.repository import Repository
 
 SHARE_KEPT_BACK = 0.15
@@ -79,7 +79,9 @@ def _outcome(
             rules = JOBS[request.job].rules(settings, request)
             workshop = Workshop(session, repository, request.judged_against, rules, judging)
             resources.push(workshop)
-            work = Work(workshop, Crew(model_for, budget, session.events, session.redactor), request, draft)
+            if notice := workshop.workspace.sandbox.fallback_notice:
+                session.events(Noticed(notice))
+            work = Work(workshop, Crew(model_for, budget, draft.emit, session.redactor), request, draft)
             outcome = resources.enter_context(work).do()
         finally:
             session.saving = True

@@ -56,6 +56,15 @@ def load_events(path: Path) -> list[Event]:
         raise InputError(f"{path} is not a trajectory that can be read: {error}") from error
 
 
+def patch_in(folder: Path) -> bytes:
+    return (folder / PATCH).read_bytes() if (folder / PATCH).is_file() else b""
+
+
+def outcome_in(folder: Path) -> Outcome | None:
+    """None while the run lasts, and after it was killed."""
+    return load_outcome((folder / RESULT).read_bytes()) if (folder / RESULT).is_file() else None
+
+
 def load_outcome(text: str | bytes) -> Outcome:
     from pydantic import TypeAdapter
 

@@ -1,6 +1,6 @@
 """Decides what happens when the model stops: back to work, or on to delivery."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from bot.agent.prompts import prompt, sections
@@ -11,6 +11,7 @@ from bot.run.draft import Draft
 from bot.run.proposal import broken
 from bot.run.second_look import SecondLook
 from bot.run.workshop import Workshop
+from bot.text import listed
 from bot.trajectory.events import Phase
 
 
@@ -66,6 +67,8 @@ class Referee:
             return None
         if judgement.verdict == "fail" or new_questions:
             return sections(feedback(judgement), self._left_behind())
+        if left_behind := self._left_behind(besides=self._made_by_checks):
+            return left_behind
         if self._look:
             diff = self._workshop.repository.diff(self._workshop.base, judgement.tree)
             self._look.read(judgement.tree, diff, summary)
@@ -79,9 +82,17 @@ class Referee:
             measured = self._workshop.gate.judge(self._draft.judgement.tree)
             self._draft.judgement = replace(measured, findings=(*measured.findings, *self._look.findings))
 
-    def _left_behind(self) -> str | None:
-        ignored = self._draft.ignored
-        return prompt("ignored", paths=", ".join(ignored)) if ignored and self._first_time(ignored) else None
+    def _left_behind(self, besides: Callable[[], Collection[str]] = tuple) -> str | None:
+        """Each path is named once."""
+        if not (unsaid := [path for path in self._draft.ignored if ("left", path) not in self._said]):
+            return None
+        paths = sorted(set(unsaid).difference(besides()))
+        self._said |= {("left", path) for path in unsaid}
+        return prompt("ignored", paths=listed(paths)) if paths else None
+
+    def _made_by_checks(self) -> Collection[str]:
+        """Build output and the like, which is not worth a reply."""
+        return self._workshop.workspace.copy("gate").snapshot().ignored
 
     def _first_time(self, topic: object) -> bool:
         new = topic not in self._said

@@ -36,6 +36,8 @@ class Request:
     """Paths that the change must leave alone."""
     spent_targets: tuple[str, ...] = ()
     """Files that a refactoring must not pick again."""
+    notes: tuple[str, ...] = ()
+    """What the person should be told about how the request was read."""
 
     @property
     def judged_against(self) -> str:

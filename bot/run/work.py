@@ -30,6 +30,7 @@ from bot.run.request import Request
 from bot.run.second_look import SecondLook
 from bot.run.targets import COMMITS_READ, pick_target, sizes_before_and_after
 from bot.run.workshop import Workshop, commands_at
+from bot.text import listed
 from bot.trajectory.events import MAIN, Phase, Planned
 from bot.workspace.sandbox.base import REPO
 
@@ -70,23 +71,25 @@ class Work(ExitStack):
             return Outcome("no_change", "No file is large or untidy enough to be worth refactoring.")
         self._draft.lay_over(workshop.workspace, self._draft.start)
         opening = first_message(self._request, self._repository, self._draft, workshop.commands)
-        with self._draft.saved_as_it_grows():
-            return self._attempts(opening, tools)
+        return self._attempts(opening, tools)
 
     def complete(self, outcome: Outcome) -> Outcome:
-        notes, workspace = [], self._workshop.workspace
+        notes: list[str | None] = [*self._request.notes]
+        workspace = self._workshop.workspace
         if self._look and outcome.publishable:
             notes.append(self._look.disclosure(self._draft.tree))
         if self._job.keeps_behaviour and outcome.change:
             notes.append(sizes_before_and_after(self._repository, outcome.change))
         if self._draft.ignored:
-            notes.append(f"Left out, as ignored, generated or too large: {', '.join(self._draft.ignored)}.")
+            notes.append(f"Left out, as ignored, generated or too large: {listed(self._draft.ignored)}.")
+        if not outcome.ready:
+            notes.append(self._withheld())
         if workspace.refused_hosts:
             notes.append(f"The sandbox refused connections to: {', '.join(workspace.refused_hosts)}.")
         return replace(
             outcome,
             commands=tuple(self._workshop.commands),
-            progress=self._progress(),
+            progress=sections(self._progress(), self._withheld()),
             pending=self._team.policy.pending if outcome.ending == "needs_human" else None,
             answers=self._answers,
             target=self._target,
@@ -120,6 +123,8 @@ class Work(ExitStack):
         except LimitReached:
             referee.judge()  # a change that passes is still delivered
             raise
+        if stop.reason == "stuck" and (judgement := referee.judge()) and judgement.verdict != "fail":
+            return Outcome("limit_reached", stop.text)
         if stop.reason != "done":
             return Outcome(ENDINGS[stop.reason], stop.text)
         if not self._draft.changed:
@@ -167,6 +172,10 @@ class Work(ExitStack):
 
     def _progress(self) -> str:
         return sections(self._context.handoff(), self._todo) if self._context else ""
+
+    def _withheld(self) -> str | None:
+        paths = listed(self._draft.withheld)
+        return paths and f"The saved patch lacks a secret, or a file that is too large to keep, in: {paths}."
 
     def _unanswered(self) -> str:
         return ", ".join(thread for thread in self._request.threads if thread not in self._answers)

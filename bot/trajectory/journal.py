@@ -1,6 +1,7 @@
 """The journal: a line that names the format, then one JSON line an event, written as it happens."""
 
 import contextlib
+import fcntl
 import json
 import threading
 from datetime import UTC, datetime
@@ -23,6 +24,8 @@ class Events:
         self._listeners: list[Emit] = []
         self._lock = threading.RLock()  # a listener may emit
         self._file = journal.open("wb", buffering=0)
+        with contextlib.suppress(OSError):  # not every file system has locks
+            fcntl.flock(self._file, fcntl.LOCK_EX)
         self._unwritten = bytearray()
         self._append(HEADER)
 
@@ -52,6 +55,15 @@ class Events:
         with contextlib.suppress(OSError):
             while self._unwritten and not self._file.closed:
                 del self._unwritten[: self._file.write(self._unwritten)]
+
+
+def is_being_written(path: Path) -> bool:
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
 
 
 def read_journal(path: Path) -> list[Event]:

@@ -51,7 +51,7 @@ def test_the_gate_judges_a_branch_by_its_merge_bases_commands(scenario):
         (["fix", "x"], "ANTHROPIC_API_KEY"),
         (["gate", "--base", "nowhere"], "`nowhere` is not a commit"),
         (["replay", "calc.py"], "calc.py"),
-        (["continue"], "no run"),
+        (["continue"], "is unfinished"),
     ],
 )
 def test_bad_input_gives_one_json_object_that_names_the_cause(greenpatch, project, arguments, cause):

@@ -18,37 +18,14 @@ from bot.run.session import Session
 from bot.settings import Settings
 from bot.workspace.repository import Repository
 from tests.support.command import finish
-from tests.support.fixing import BREAK, DONE, FIX, QUICK
+from tests.support.fixing import DONE, FIX
 from tests.support.model_server import ModelServer, call, calls, say, stall
-from tests.support.projects import commit, make_project
 from tests.support.runs import FIXED
-
-STOP = call("hand_over", reason="Enough.")
 
 
 def test_a_verdict_on_another_tree_publishes_nothing():
     assert FIXED.publishable
     assert not replace(FIXED, change=replace(FIXED.change, tree="0" * 40)).publishable
-
-
-def test_continue_passes_over_another_repositorys_run_and_one_that_never_began(scenario, tmp_path):
-    scenario([BREAK, STOP])
-    here, scenario.project = scenario.project, make_project(tmp_path / "other", QUICK | {"more": ""})
-    scenario([STOP])
-    scenario.project = here
-    assert scenario.greenpatch("continue", cwd=here).code == 2  # for want of a key
-
-    scenario([call("read", path="calc.py"), STOP], command=["continue"])
-
-    assert "return 7" in scenario.told(2)
-
-
-def test_a_patch_that_redaction_spoilt_is_shown_to_the_model(scenario):
-    commit(scenario.project, {"conf.py": f'TOKEN = "ghp_{"a1" * 18}"\n'})
-    scenario([call("write", path="conf.py", content="TOKEN = None\n"), STOP])
-
-    assert scenario([say("Nothing.")], command=["continue"])["outcome"] == "no_change"
-    assert "+TOKEN = None" in scenario.told(1)
 
 
 def test_a_patch_that_cannot_be_saved_does_not_keep_the_change_from_its_branch(scenario):

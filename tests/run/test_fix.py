@@ -136,3 +136,29 @@ def test_a_question_or_a_plan_changes_nothing(scenario, job):
     assert "Exit status 1" in scenario.told(2)
     assert (result["outcome"], result["verdict"], result["branch"]) == ("done", None, None)
     assert result["message"] == "See `calc.py:2`."
+
+
+def test_a_branch_name_that_another_run_is_taking_gives_way_to_the_next(scenario):
+    lock = scenario.project / ".git/refs/heads/greenpatch/add-instead-of-subtracting.lock"
+    lock.parent.mkdir()
+    lock.touch()
+
+    assert scenario([FIX, DONE])["branch"] == "greenpatch/add-instead-of-subtracting-2"
+
+
+def test_the_copies_go_to_the_runners_disk(scenario, tmp_path):
+    (disk := tmp_path / "runner").mkdir()
+
+    scenario([lambda _: say(str(*disk.iterdir()))], env={"RUNNER_TEMP": str(disk)})
+
+    assert scenario.finished.json["message"].startswith(f"{disk}/greenpatch-")
+
+
+def test_a_stray_large_binary_is_refused_and_stays_out_of_the_record(scenario):
+    result = scenario([FIX, call("bash", command="truncate --size 90M dump.bin"), DONE, DONE])
+
+    assert [(each["kind"], each["subject"]) for each in result["gate"]["findings"]] == [
+        ("oversized", "dump.bin")
+    ]
+    patch = Path(result["trajectory"]).with_name("change.patch").read_text()
+    assert ("a + b" in patch, "dump.bin" in patch) == (True, False)

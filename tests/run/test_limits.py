@@ -86,6 +86,13 @@ def test_a_model_that_repeats_itself_is_warned_and_then_stopped(scenario):
     assert (result["outcome"], result["iterations"]) == ("gate_failed", 8)
 
 
+def test_a_passing_change_is_still_delivered_when_the_model_gets_stuck(scenario):
+    result = scenario([FIX, *[call("bash", command="git status")] * 8])
+
+    assert (result["outcome"], result["verdict"]) == ("limit_reached", "pass")
+    assert git(scenario.project, "rev-parse", result["branch"] + "^{tree}") == result["gate"]["tree"]
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_saves_the_work(scenario, number):
     waiting = threading.Event()

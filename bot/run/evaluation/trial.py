@@ -6,6 +6,7 @@ from bot.run.evaluation.scores import Score
 from bot.run.evaluation.tasks import Task
 from bot.run.outcome import Outcome
 from bot.run.pipeline import run
+from bot.run.record import patch_in
 from bot.run.request import Request
 from bot.run.session import Session
 from bot.workspace.repository import Repository
@@ -29,10 +30,7 @@ def try_task(session: Session, task: Task) -> Score:
         )
         score.message, score.cost_usd = outcome.message, outcome.cost_usd
         score.model_name_or_path = f"greenpatch/{outcome.model}"
-        if outcome.change:
-            score.model_patch = session.redactor(
-                repository.patch(base, outcome.change.tree).decode(errors="replace")
-            )
+        score.model_patch = patch_in(session.record).decode(errors="replace")
         if outcome.change and outcome.ending != "error":
             session.saving = False
             score.unmet = unmet(session, repository, task, outcome.change.tree, outcome.commands)

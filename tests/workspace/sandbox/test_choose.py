@@ -4,6 +4,7 @@ import pytest
 
 from bot.errors import SandboxError
 from bot.workspace.sandbox import ruleset
+from tests.support.model_server import say
 
 DENIED = "bwrap: setting up uid map: Permission denied"
 
@@ -27,6 +28,13 @@ def test_auto_takes_landlock_where_bubblewrap_is_absent_or_blocked(make_box, blo
     assert make_box("auto", env={"PATH": str(tmp_path / "empty")}).sandbox.name == "landlock"
     assert make_box("auto", env=blocked_bubblewrap).sandbox.name == "landlock"
     assert list((tmp_path / "scratch").iterdir()) == []
+
+
+def test_a_run_says_why_bubblewrap_was_passed_over(scenario, blocked_bubblewrap):
+    scenario([say("It subtracts.")], command=["ask", "Why?"], env=blocked_bubblewrap)
+
+    assert "Commands run under landlock" in scenario.finished.stderr
+    assert DENIED in scenario.finished.stderr
 
 
 def test_a_named_sandbox_is_never_swapped_for_another(make_box, blocked_bubblewrap):
