@@ -22,13 +22,13 @@ from bot.workspace.scratch import scratch_folder
 
 
 @contextlib.contextmanager
-def open_session(args: Namespace, *, keep_record: bool = True) -> Iterator[Session]:
+def open_session(args: Namespace, *, keep_record: bool = True, suffix: str = "") -> Iterator[Session]:
     settings = settings_from(args)
     with scratch_folder() as scratch:
         if not keep_record:
             settings = settings.model_copy(update={"runs_dir": scratch})
         confirm = _confirm if sys.stdin and sys.stdin.isatty() else None
-        with contextlib.closing(Session(settings, scratch, confirm)) as session:
+        with contextlib.closing(Session(settings, scratch, confirm, suffix)) as session:
             session.events.subscribe(json_lines() if args.log_json else Progress())
             on_signal(session.interrupt)
             try:

@@ -6,12 +6,14 @@ caller's back. So it makes the requests, and their replies are validated here.
 
 import functools
 import json
+import math
 import re
 import threading
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
 import tenacity
@@ -71,12 +73,30 @@ class Credentials(Protocol):
         """Whether there is a new token to try."""
 
 
+@dataclass
+class Allowance:
+    """What is left of the hour's requests. Under the Actions token, all of a repository's runs share them."""
+
+    remaining: float = math.inf
+    renews_at: float = 0.0
+
+    def note(self, headers: Mapping[str, str]) -> None:
+        if headers.get("x-ratelimit-resource", "core") == "core":
+            with suppress(KeyError, ValueError):
+                self.remaining = int(headers["x-ratelimit-remaining"])
+                self.renews_at = int(headers["x-ratelimit-reset"])
+
+    def is_below(self, requests: int) -> bool:
+        return self.remaining < requests and time.time() < self.renews_at
+
+
 @dataclass(frozen=True)
 class Api:
     url: str
     session: Session
     credentials: Credentials
     attempts: int = ATTEMPTS
+    allowance: Allowance = field(default_factory=Allowance)
 
     def get(self, path: str, shape: type[T], **query: object) -> T:
         return self._request("GET", path, shape, query)[0]
@@ -149,6 +169,7 @@ class Api:
         safe = map_text(body, self.session.redactor)
         exchange = functools.partial(self._exchange, self.credentials.auth(), method, path, query, safe)
         status, headers, text = patiently(exchange, self.session.deadline, f"GitHub did not answer {request}")
+        self.allowance.note(headers)
         if status >= 400:
             raise self._failure(request, status, headers, text)
         try:

@@ -6,13 +6,19 @@ from collections.abc import Iterator, Sequence
 
 from bot.agent.excerpt import excerpt
 from bot.errors import LimitReached, ServiceError
+from bot.github.clone import Clone
 from bot.github.downloads import download
 from bot.github.hub import Hub
 from bot.github.shapes import Job, Shape, WorkflowRun
+from bot.github.workflow import read_workflows, started_by_push_only
 from bot.report.markup import code, fenced
 
 MOST_LOGS = 3
 LOG_TAIL_BYTES = 4_000_000
+NEVER_STARTS = (
+    "CI that runs on `push` only will not start on this commit: {}. A push under the Actions token starts no "
+    "workflow. Add `pull_request` to its `on:`, or let the bot act as a GitHub App."
+)
 _TIMESTAMP = re.compile(rb"^(?:\xef\xbb\xbf)?\d{4}-\d\d-\d\dT[\d:.]+Z ", re.MULTILINE)
 
 
@@ -31,6 +37,17 @@ def ci_runs(hub: Hub, commit: str) -> list[WorkflowRun] | None:
     except (ServiceError, LimitReached):
         return None
     return list({(run.workflow_id, run.event): run for run in reversed(runs) if run.is_ci}.values())
+
+
+def ci_remark(clone: Clone, commit: str, tree: str, branch: str) -> str:
+    """For the status comment, on a commit that the bot has put on a branch."""
+    hub = clone.hub
+    runs, workflows = ci_runs(hub, commit), read_workflows(clone.repository, tree)
+    unstarted = set(started_by_push_only(workflows, branch)) - {run.name for run in runs or ()}
+    if not (unstarted and hub.has_actions_token()):
+        return ci_report(runs)
+    never = NEVER_STARTS.format(", ".join(map(code, sorted(unstarted))))
+    return f"{never} As for the rest: {ci_report(runs)}" if runs else never
 
 
 def ci_report(runs: Sequence[WorkflowRun] | None) -> str:

@@ -2,18 +2,20 @@
 
 import os
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from github import Auth
 
-from bot.errors import InputError
+from bot.errors import GreenpatchError, InputError
 from bot.github.address import Address
 from bot.github.api import Api
 from bot.github.shapes import Shape
 from bot.run.session import Session
 
 RENEW_BEFORE = timedelta(minutes=5)
+RIGHTS = {"actions": "read", "contents": "write", "issues": "write", "pull_requests": "write"}
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Fixed:
 class _Installation(Shape):
     id: int
     app_slug: str
+    permissions: dict[str, str]
 
 
 class _Minted(Shape):
@@ -38,12 +41,18 @@ class _Minted(Shape):
 
 
 class App:
-    """Its tokens last an hour, which a run may outlast."""
+    """Its tokens have only the rights that a run needs, and end with it. One may also expire before."""
 
     def __init__(self, session: Session, address: Address, app_id: str, key: str) -> None:
         self._session, self._name = session, address.name
         self._api = Api(address.api, session, Fixed(_signer(app_id, key)))
         self._installation = self._api.get(f"/repos/{address.repository}/installation", _Installation)
+        granted = self._installation.permissions or RIGHTS  # GitHub refuses to mint any other
+        self._rights = {
+            name: level if level == "read" else granted[name]
+            for name, level in RIGHTS.items()
+            if name in granted
+        }
         self._minted: _Minted | None = None
         self._lock = threading.Lock()
         self.login = f"{self._installation.app_slug}[bot]"
@@ -52,14 +61,22 @@ class App:
         with self._lock:
             if not self._minted or self._minted.expires_at - datetime.now(UTC) < RENEW_BEFORE:
                 path = f"/app/installations/{self._installation.id}/access_tokens"
-                self._minted = self._api.send("POST", path, _Minted, {"repositories": [self._name]})
+                scope = {"repositories": [self._name], "permissions": self._rights}
+                self._minted = self._api.send("POST", path, _Minted, scope)
                 self._session.redactor.add(self._minted.token)
+                self._session.at_close.callback(self._revoke, self._minted.token)
             return Auth.Token(self._minted.token)
 
     def renew(self) -> bool:
         with self._lock:
             self._minted = None
         return True
+
+    def _revoke(self, token: str) -> None:
+        with suppress(GreenpatchError):  # it may have expired, and otherwise soon will
+            Api(self._api.url, self._session, Fixed(Auth.Token(token))).send(
+                "DELETE", "/installation/token", object
+            )
 
 
 def find_credentials(session: Session, address: Address) -> Fixed | App:

@@ -1,13 +1,14 @@
 """One repository on GitHub, as the bot's account sees it."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from typing import TypeVar
 from urllib.parse import quote
 
 from pydantic import AliasPath, Field
 
-from bot.errors import InputError
+from bot.errors import InputError, LimitReached, ServiceError
 from bot.github import marker
 from bot.github.address import BRANCH_PREFIX, Address
 from bot.github.api import Api, Refused
@@ -70,6 +71,12 @@ class Hub:
         except Refused:
             return set()
         return {each.login for each in listed if each.push}
+
+    def has_actions_token(self) -> bool:
+        """That is the default, so it is assumed where GitHub will not say."""
+        with suppress(ServiceError, LimitReached):
+            return (self._login or self._viewer) == ACTIONS_BOT
+        return True
 
     def marker_of(self, post: Post) -> Marker | None:
         """A marker counts only in what the bot posted itself."""

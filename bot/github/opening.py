@@ -7,7 +7,7 @@ from urllib.parse import quote
 from bot.errors import GreenpatchError
 from bot.github import body, conventions
 from bot.github.api import Refused
-from bot.github.ci import ci_report, ci_runs
+from bot.github.ci import ci_remark
 from bot.github.clone import Clone
 from bot.github.commits import land
 from bot.github.delivery import Receipt
@@ -55,7 +55,7 @@ class Opening:
             compare = f"{hub.address.url}/compare/{quote(self.base)}...{quote(branch)}?expand=1"
             reason = f"The branch was pushed, but its pull request was not opened. {error} {advice}"
             return receipt.stopped("error", f"{reason.rstrip()} To open it yourself: {compare}")
-        return receipt.but(ci_report(ci_runs(hub, commit)), pull_request=pull.html_url)
+        return receipt.but(ci_remark(clone, commit, outcome.change.tree, branch), pull_request=pull.html_url)
 
     def _open(self, receipt: Receipt, branch: str) -> Pull:
         hub, repository, outcome = self.clone.hub, self.clone.repository, receipt.outcome

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bot.errors import GitError, GreenpatchError
 from bot.github import body, conventions
 from bot.github.api import Refused
-from bot.github.ci import ci_report, ci_runs
+from bot.github.ci import ci_remark
 from bot.github.clone import Clone
 from bot.github.commits import land
 from bot.github.delivery import Receipt
@@ -51,7 +51,7 @@ class Revision:
             return receipt.stopped(
                 "error", f"The commit was pushed, but the evidence is out of date. {error}"
             )
-        return receipt.but(ci_report(ci_runs(hub, commit)))
+        return receipt.but(ci_remark(self.clone, commit, outcome.change.tree, branch))
 
     def _landed(self, outcome: Outcome) -> tuple[str, tuple[str, ...]]:
         assert outcome.change

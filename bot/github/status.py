@@ -1,6 +1,7 @@
 """The one comment that a request gets: posted at once, edited as the run goes, and edited at its end."""
 
 import threading
+from collections.abc import Iterator
 from dataclasses import replace
 
 from bot.agent.prompts import sections
@@ -22,7 +23,10 @@ from bot.trajectory.codec import map_text
 from bot.trajectory.events import Replied
 
 FIRST_EDIT_S, EDIT_EVERY_S = 4.0, 15.0
-"""240 edits an hour stay well under GitHub's limit of 500 on new content."""
+SLOWING = 1 / 3
+"""A pause is at least this share of the run so far, so that half an hour takes 16 edits."""
+KEPT_FOR_DELIVERIES = 300
+"""Of the hour's requests. Progress gets none of these."""
 MAX_PENDING = 8000
 MARGIN = 500
 
@@ -97,16 +101,19 @@ class Status:
         return f"{self._spent(cost)}\n\n{text}"
 
     def _keep_editing(self) -> None:
-        """Progress is worth no retry, and no request that a rate limit would rather see spared."""
-        api, pause, shown = replace(self._hub.api, attempts=1), FIRST_EDIT_S, ""
-        while not self._ended.wait(pause):
-            pause = EDIT_EVERY_S
-            if (text := self._progress()) != shown and not (self.barred or self._hub.session.saving):
+        """Progress is worth no retry, and no request that a delivery may need."""
+        session, api, shown = self._hub.session, replace(self._hub.api, attempts=1), ""
+        for pause in pauses():
+            if self._ended.wait(pause):
+                return
+            yields = session.saving or api.allowance.is_below(KEPT_FOR_DELIVERIES)
+            if not (yields or self.barred) and (text := self._progress()) != shown:
                 try:
                     self._write(api, text)
                     shown = text
                 except GreenpatchError as error:
-                    pause += (isinstance(error, Transient) and error.retry_after) or 0
+                    if isinstance(error, Transient) and error.retry_after:  # a rate limit
+                        return
 
     def _write(self, api: Api, text: str) -> None:
         try:
@@ -133,6 +140,15 @@ class Status:
 
     def _find(self) -> Comment | None:
         return self._hub.posted(self._hub.comments(self._number), self._own.request)
+
+
+def pauses() -> Iterator[float]:
+    """The seconds before each edit of the progress."""
+    pause, elapsed = FIRST_EDIT_S, 0.0
+    while True:
+        yield pause
+        elapsed += pause
+        pause = max(EDIT_EVERY_S, elapsed * SLOWING)
 
 
 def _pending(outcome: Outcome) -> str | None:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from importlib.resources import files
+from typing import Any
 
 import yaml
 
@@ -61,13 +62,19 @@ def read_workflows(repository: Repository, commit: str) -> dict[str, bytes]:
 def ci_events(workflows: Mapping[str, bytes]) -> dict[str, set[str]]:
     """For each workflow that checks a change, by name: which of `push` and `pull_request` start it."""
     found: dict[str, set[str]] = {}
-    for path, content in workflows.items():
-        with suppress(*_UNREADABLE):
-            workflow = yaml.load(content, yaml.BaseLoader)  # all text, so that `on` is not True
-            events = workflow["on"]
-            if checking := {"push", "pull_request"} & {*([events] if isinstance(events, str) else events)}:
-                found.setdefault(str(workflow.get("name") or path), set()).update(checking)
+    for name, events in _events(workflows):
+        if checking := {"push", "pull_request"} & events.keys():
+            found.setdefault(name, set()).update(checking)
     return found
+
+
+def started_by_push_only(workflows: Mapping[str, bytes], branch: str) -> list[str]:
+    """The workflows that a person's push to the branch would start, and that its pull request does not."""
+    return [
+        name
+        for name, events in _events(workflows)
+        if "push" in events and "pull_request" not in events and _admits(events["push"] or {}, branch)
+    ]
 
 
 def ci_warning(events: Mapping[str, set[str]], settings: Settings) -> str | None:
@@ -85,6 +92,45 @@ def key_holders(workflow: bytes) -> Iterator[str]:
     with suppress(*_UNREADABLE):
         for job in yaml.load(workflow, yaml.BaseLoader)["jobs"].values():
             yield from (step["uses"] for step in job.get("steps", ()) if "api-key" in step.get("with", ()))
+
+
+def _events(workflows: Mapping[str, bytes]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each workflow's name, and the filters of each event that starts it."""
+    for path, content in workflows.items():
+        with suppress(*_UNREADABLE):
+            workflow = yaml.load(content, yaml.BaseLoader)  # all text, so that `on` is not True
+            on = workflow["on"]
+            yield (
+                str(workflow.get("name") or path),
+                on if isinstance(on, dict) else dict.fromkeys(_listed(on)),
+            )
+
+
+def _admits(filters: Any, branch: str) -> bool:
+    with suppress(*_UNREADABLE, re.error):
+        if "branches" in filters:
+            return _matches(filters["branches"], branch)
+        if "branches-ignore" in filters:
+            return not _matches(filters["branches-ignore"], branch)
+        return not {"tags", "tags-ignore"} & filters.keys()
+    return False
+
+
+def _matches(patterns: Any, branch: str) -> bool:
+    """The last that fits decides. `?`, `+`, brackets and backslashes mean what they do in an expression."""
+    for pattern in reversed(_listed(patterns)):
+        expression = re.sub(r"\*\*?|[.(){}|$^]", _as_expression, pattern.removeprefix("!"))
+        if re.fullmatch(expression, branch):
+            return not pattern.startswith("!")
+    return False
+
+
+def _as_expression(sign: re.Match[str]) -> str:
+    return {"**": ".*", "*": "[^/]*"}.get(sign[0]) or re.escape(sign[0])
+
+
+def _listed(value: Any) -> list[str]:
+    return [value] if isinstance(value, str) else list(value)
 
 
 def _as_input(value: object) -> str:

@@ -30,7 +30,10 @@ Confirm = Callable[[Deadline, str], bool]
 
 
 class Session:
-    def __init__(self, settings: Settings, scratch: Path, confirm: Confirm | None = None) -> None:
+    def __init__(
+        self, settings: Settings, scratch: Path, confirm: Confirm | None = None, suffix: str = ""
+    ) -> None:
+        """`suffix` ends the name of the record."""
         self.settings = settings
         self.scratch = scratch
         self.confirm = confirm
@@ -41,10 +44,12 @@ class Session:
         self._exit = Deadline()
         self.deadline = Deadline(settings.max_minutes * 60)
         self.redactor = Redactor(known_secrets(settings, os.environ))
-        name = f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{uuid.uuid4().hex[:6]}"
+        name = f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{uuid.uuid4().hex[:6]}{suffix}"
         self.record = runs_dir(settings) / name
         self.record.mkdir(parents=True)
         self.events = Events(self.record / JOURNAL, self.redactor)
+        self.at_close = ExitStack()
+        """What must not outlive the run."""
         self._room = ExitStack()
         with ExitStack() as room, suppress(OSError):
             for folder in (self.record, scratch):
@@ -104,4 +109,5 @@ class Session:
 
     def close(self) -> None:
         self.wind_up()
+        self.at_close.close()
         self.events.close()

@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 
 from tests.github.scenario import BRANCH, FIX, FIXING, SUMMARY, status, writing
 from tests.support.github import APP_BOT, PERSONAL_TOKEN
-from tests.support.model_server import call, say
+from tests.support.model_server import call, fault, say
 
 
 def expiring(github):
@@ -19,16 +19,34 @@ def expiring(github):
     return [writing(FIX), turn]
 
 
-def test_an_app_mints_a_new_token_when_the_first_has_expired(github, act):
+@pytest.fixture
+def app(github):
+    """Its settings."""
     key = rsa.generate_private_key(65537, 2048)
     github.app_public_key = key.public_key()
     form = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    return {"app_id": "7", "app_private_key": key.private_bytes(*form).decode()}
 
-    event = github.label(github.open_issue())
-    run = act(event, expiring(github), app_id="7", app_private_key=key.private_bytes(*form).decode())
+
+@pytest.mark.parametrize("lacking", [None, "actions"])
+def test_an_apps_token_has_only_what_a_run_needs_and_ends_with_it(github, act, app, lacking):
+    needed = {"actions": "read", "contents": "write", "issues": "write", "pull_requests": "write"}
+    for rights in (github.app_permissions, needed):
+        rights.pop(lacking, None)
+
+    act(github.comment(github.open_issue(), "/greenpatch ask why?"), [fault(401)], **app)
+
+    ((token, rights),) = github.minted.items()
+    assert (rights, token in github.tokens) == (needed, False)
+    assert "stopped with an error" in status(github)
+
+
+def test_an_app_mints_a_new_token_when_the_first_has_expired(github, act, app):
+    run = act(github.label(github.open_issue()), expiring(github), **app)
 
     assert (run.ending, github.pulls[2]["user"]["login"]) == ("done", APP_BOT)
     assert github.operations().count("apps/create-installation-access-token") == 2
+    assert github.tokens == {}
 
 
 def test_when_a_plain_token_expires_the_patch_survives_for_the_artifact(github, act):

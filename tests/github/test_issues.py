@@ -1,6 +1,7 @@
 """From a request on an issue to a pull request."""
 
 import json
+from itertools import accumulate, takewhile
 
 import pytest
 
@@ -17,7 +18,7 @@ from tests.github.scenario import (
     status,
     statuses,
 )
-from tests.support.github import REPOSITORY, TOKEN, GitHub
+from tests.support.github import APP_TOKEN, REPOSITORY, TOKEN, GitHub
 from tests.support.model_server import KEY, call, fault, say
 
 
@@ -228,6 +229,27 @@ def test_the_comment_follows_the_run(github, act, monkeypatch):
     assert act(github.label(github.open_issue()), model).ending == "no_change"
     (comment,) = statuses(github, 1)
     assert "Nothing is wrong." in comment
+
+
+def test_ten_runs_of_half_an_hour_leave_most_of_the_hours_requests():
+    edits = takewhile(lambda second: second <= 30 * 60, accumulate(status_module.pauses()))
+    assert 10 * len(list(edits)) <= 160
+
+
+def test_progress_leaves_the_last_requests_to_the_delivery(github, act, monkeypatch):
+    monkeypatch.setattr(status_module, "FIRST_EDIT_S", 0.01)
+    monkeypatch.setattr(status_module, "EDIT_EVERY_S", 0.01)
+    github.requests_left = 100
+
+    assert act(github.label(github.open_issue()), FIXING).result["pull_request"] in status(github)
+    assert github.operations().count("issues/update-comment") == 1
+
+
+@pytest.mark.parametrize(("token", "starts"), [(TOKEN, False), (APP_TOKEN, True)], ids=["actions", "app"])
+def test_the_comment_says_when_ci_will_never_start(github, act, token, starts):
+    github.push("main", {".github/workflows/ci.yml": "name: Tests\non: push\n"})
+    act(github.label(github.open_issue()), FIXING, GITHUB_TOKEN=token)
+    assert ("runs on `push` only will not start on this commit: `Tests`" in status(github)) != starts
 
 
 def test_nothing_that_is_posted_holds_a_secret_pings_or_closes(github, act):

@@ -11,6 +11,7 @@ from bot.github.marker import Marker
 from bot.github.shapes import WorkflowRun
 from bot.github.suggestions import suggestions
 from bot.github.template import filled
+from bot.github.workflow import started_by_push_only
 from bot.run.outcome import Change
 from bot.workspace.repository import Repository
 from tests.support.projects import make_project
@@ -57,6 +58,25 @@ def test_evidence_gets_only_the_room_that_people_have_left():
 )
 def test_what_cannot_be_filled_in_is_left_out_of_a_template(template, result):
     assert filled(template, "It adds.") == result
+
+
+@pytest.mark.parametrize(
+    ("on", "unstarted"),
+    [
+        ("[push, workflow_dispatch]", True),
+        ("{push: }", True),
+        ("{push: {paths: [src/**]}}", True),
+        ("{push: {branches: ['**', '!v1.*']}}", True),
+        ("{push: {branches-ignore: gh-pages}}", True),
+        ("[push, pull_request]", False),
+        ("{push: {branches: [main, '*']}}", False),
+        ("{push: {branches: ['**', '!greenpatch/**']}}", False),
+        ("{push: {tags: [v*]}}", False),
+        ("{push: [", False),
+    ],
+)
+def test_only_ci_that_a_push_would_have_started_is_missed(on, unstarted):
+    assert bool(started_by_push_only({"ci.yml": f"on: {on}".encode()}, "greenpatch/issue-1")) == unstarted
 
 
 def run(conclusion):

@@ -31,6 +31,7 @@ class Rest:
     def __init__(self, github, login, request):
         self.github, self.login = github, login
         self.query, self.body = request.query, request.body or {}
+        self.token = request.headers["Authorization"].partition(" ")[2]
         self.wants_html = "full" in request.headers.get("Accept", "")
         require(len(self.body.get("body") or "") <= MAX_BODY, "Body is too long")
         require(len(self.body.get("title") or "") <= MAX_TITLE, "title is too long")
@@ -47,12 +48,24 @@ class Rest:
         return user(self.login)
 
     def apps_get_repo_installation(self):
-        return {"id": 7, "app_slug": APP_BOT.removesuffix("[bot]")}
+        return {
+            "id": 7,
+            "app_slug": APP_BOT.removesuffix("[bot]"),
+            "permissions": self.github.app_permissions,
+        }
 
     def apps_create_installation_access_token(self, installation_id):
+        granted = self.github.app_permissions
+        asked = self.body.get("permissions") or granted
+        if any(granted.get(name) not in (level, "write") for name, level in asked.items()):
+            raise Refusal(422, "The permissions requested are not granted to this installation.")
         token = f"ghs_7_minted.{self.github.new_id()}.dummydummydummydummydummydummy"
         self.github.tokens[token] = APP_BOT
-        return {"token": token, "expires_at": "2100-01-01T00:00:00Z"}
+        self.github.minted[token] = asked
+        return {"token": token, "expires_at": "2100-01-01T00:00:00Z", "permissions": asked}
+
+    def apps_revoke_installation_access_token(self):
+        del self.github.tokens[self.token]
 
     def repos_get(self):
         return self.github.repository | {"permissions": {"admin": False, "pull": True, "push": True}}

@@ -4,6 +4,7 @@ import base64
 import json
 import subprocess
 import threading
+import time
 import traceback
 from http.server import ThreadingHTTPServer
 from urllib.parse import urlencode
@@ -30,6 +31,8 @@ class GitHub(State):
         self.tokens = {TOKEN: ACTIONS_BOT, PERSONAL_TOKEN: "bob", APP_TOKEN: APP_BOT}
         """Clear it, and they have all expired."""
         self.app_public_key = None
+        self.minted = {}
+        """The permissions of each token that the App has had."""
         self.requests, self.violations = [], []
         self._injections = []
         self._lock = threading.RLock()
@@ -128,7 +131,7 @@ class GitHub(State):
         scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() == "basic":
             secret = base64.b64decode(secret).decode().partition(":")[2]
-        if request.operation.startswith("apps/"):
+        if request.operation.startswith("apps/") and not request.path.endswith("/installation/token"):
             try:
                 jwt.decode(secret, self.app_public_key, algorithms=["RS256"])
             except jwt.PyJWTError:
@@ -148,6 +151,8 @@ class GitHub(State):
         if status in (204, 302):
             return Response(status, headers={"Location": value} if value else {})
         value, headers = self._page(request, value) if isinstance(value, list) else (value, {})
+        self.requests_left -= 1
+        headers |= {"X-RateLimit-Remaining": self.requests_left, "X-RateLimit-Reset": int(time.time()) + 3600}
         return as_json(status, description.reply(name, value), headers)
 
     def _page(self, request, items):

@@ -10,6 +10,7 @@ from tests.support.projects import commit, git, make_project
 OWNER, NAME = "acme", "calc"
 REPOSITORY = f"{OWNER}/{NAME}"
 ACTIONS_BOT = "github-actions[bot]"
+APP_PERMISSIONS = ("actions", "administration", "contents", "issues", "pull_requests")
 _run_ids = itertools.count(9000)
 
 
@@ -43,6 +44,8 @@ class State:
         self.runs, self.jobs, self.downloads = [], {}, {}
         self.rules = []
         self.signed = set()
+        self.app_permissions = dict.fromkeys(APP_PERMISSIONS, "write")
+        self.requests_left = 1000
         self.allows_drafts = self.allows_pull_requests = self.allows_graphql = True
         self._ticks = itertools.count(100)
 
