@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections import Counter
+from contextlib import suppress
 from difflib import SequenceMatcher, get_close_matches
 from itertools import islice
 
@@ -12,6 +13,8 @@ BOM = "\ufeff"
 HIDDEN = re.compile("(\r?\n|[\ufffd\udc80-\udcff])")
 """What the model may see otherwise than it is in the file."""
 BEYOND_ASCII = re.compile("[^\0-\x7f]")
+DECLARED_ENCODING = re.compile(r"""(?:#.*\n)?(?:#|<\?xml|@).*?(?:coding[:=]|charset)\s*["']?([\w-]+)""")
+"""At the top of a script, an XML file or a style sheet."""
 USE_THE_SHELL = "Nothing was changed. Use `bash`, for example with `iconv`, and keep the file's encoding."
 MAX_PLACES = 10
 MAX_NEAREST_LINES = 40
@@ -59,13 +62,20 @@ def require_text(data: bytes) -> None:
 def require_same_encoding(before: bytes, after: bytes) -> None:
     """The model writes UTF-8, which has only ASCII in common with a file in another encoding."""
     text = decode(before)
-    if not UNREADABLE.search(text):
+    if not (UNREADABLE.search(text) or (text.isascii() and _declares_another_encoding(decode(after)))):
         return
     if added := Counter(BEYOND_ASCII.findall(decode(after))) - Counter(BEYOND_ASCII.findall(text)):
         first = _seen(next(iter(added)))
         raise EditError(
             f"The file is not UTF-8, so only ASCII can be added, and not `{first}`. {USE_THE_SHELL}"
         )
+
+
+def _declares_another_encoding(text: str) -> bool:
+    declared = DECLARED_ENCODING.match(text)
+    with suppress(LookupError):
+        return bool(declared and not codecs.lookup(declared[1]).name.startswith("utf-8"))
+    return False
 
 
 def _seen(text: str) -> str:

@@ -82,6 +82,8 @@ WRITE_ASCII = "write", {"content": "width = 2\n"}
             "not UTF-8",
         ),
         ("# 幅\nwidth = 1\n".encode("shift_jis"), ADD_HEIGHT, "not UTF-8"),
+        (b"# -*- coding: latin-1 -*-\nwidth = 1\n", ADD_HEIGHT, "not UTF-8"),
+        (b'<?xml version="1.0" encoding="windows-1252"?>\nwidth = 1\n', ADD_HEIGHT, "not UTF-8"),
         (WIDTHS.encode("utf-16"), ADD_HEIGHT, "UTF-16"),
         (WIDTHS.encode("utf-16-be"), WRITE_ASCII, "UTF-16"),
         ("幅".encode("utf-16"), WRITE_ASCII, "UTF-16"),
