@@ -10,6 +10,7 @@ from bot.agent.policy import Policy, model_judge
 from bot.agent.prompts import prompt, sections
 from bot.agent.rules import parse_rules
 from bot.agent.steering import Steering
+from bot.agent.summary import titled
 from bot.agent.team import Team
 from bot.agent.tools.control import answer_tool, hand_over_tool, todo_tool
 from bot.agent.tools.outside import outside_tools
@@ -130,7 +131,7 @@ class Work(ExitStack):
         if not self._draft.changed:
             return Outcome("no_change", stop.text)
         failed = self._draft.judgement is None or self._draft.judgement.verdict == "fail"
-        return Outcome("gate_failed" if failed else "done", stop.text)
+        return Outcome("gate_failed", stop.text) if failed else Outcome("done", titled(stop.text))
 
     def _converse(self, name: str, opening: str, tools: list[Tool], referee: Referee | None) -> Stop:
         self._session.events(Phase("agent"))
