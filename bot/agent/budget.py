@@ -7,6 +7,7 @@ import math
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from bot.deadline import Deadline
 from bot.errors import LimitReached
@@ -51,7 +52,8 @@ class Budget:
                 cost = model.cost(reply.usage) if reply.usage else reserved
                 return reply
             except ModelError as error:
-                cost = reserved if error.billed else 0.0
+                written = max_tokens if error.written is None else min(error.written, max_tokens)
+                cost = _worst(model, most.input_tokens, written) if error.billed else 0.0
                 raise
             finally:
                 charges.append(cost)
@@ -74,10 +76,7 @@ class Budget:
 
     def _reserve(self, model: Model, most: Usage) -> tuple[int, float]:
         """Charge the worst case of the longest reply that is affordable."""
-
-        def worst(output: int) -> float:
-            return model.cost(Usage(most.input_tokens, output, cache_write_tokens=most.input_tokens))
-
+        worst = partial(_worst, model, most.input_tokens)
         self.deadline.check()
         with self._lock:
             if any(budget.iterations >= budget.max_iterations for budget in self._lineage()):
@@ -101,3 +100,7 @@ class Budget:
         yield self
         if self.parent:
             yield from self.parent._lineage()
+
+
+def _worst(model: Model, input_tokens: int, output_tokens: int) -> float:
+    return model.cost(Usage(input_tokens, output_tokens, cache_write_tokens=input_tokens))

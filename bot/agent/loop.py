@@ -9,10 +9,12 @@ from bot.agent.context import Context
 from bot.agent.prompts import prompt, sections
 from bot.agent.toolbox import Toolbox
 from bot.models.messages import Prompt, Reply
+from bot.models.model import Declined, NoAnswer
 
 WARN_AFTER_REPEATS = 3
 STOP_AFTER_REPEATS = 7
 CUT = "Your reply was cut off, so nothing in it was run. Go on in smaller steps."
+DECLINED = "The model declined to go on."
 INCIDENTAL = re.compile(r"\d+\.\d+|\d+ ?ms\b|\S+\.log\b")
 """Durations and log names, which differ between runs that are otherwise the same."""
 
@@ -34,9 +36,8 @@ def converse(
     turn, repeats, warned = opening, _Repeats(), False
     while True:
         before_step()
-        reply = context.ask(turn)
-        if reply.stop == "refusal":
-            return Stop("handed_over", sections("The model declined to go on.", reply.text))
+        if isinstance(reply := _ask(context, turn), Stop):
+            return reply
         if reply.stop == "cut":
             turn = Prompt(CUT)
         elif reply.calls:
@@ -56,6 +57,16 @@ def converse(
             turn = replace(turn, text=sections(turn.text, prompt("repeating")))
         if not warned and (left := context.crew.budget.running_low()):
             turn, warned = replace(turn, text=sections(turn.text, prompt("running_low", left=left))), True
+
+
+def _ask(context: Context, turn: Prompt) -> Reply | Stop:
+    try:
+        reply = context.ask(turn)
+    except NoAnswer as error:
+        return Stop("stuck", str(error))
+    except Declined as error:
+        return Stop("handed_over", sections(DECLINED, str(error)))
+    return Stop("handed_over", sections(DECLINED, reply.text)) if reply.stop == "refusal" else reply
 
 
 class _Repeats:

@@ -59,7 +59,7 @@ def model_judge(crew: Crew, task: str) -> Callable[[str], str | None]:
             answer = Context(crew, APPROVAL, prompt("approve")).ask(question).text.strip()
         except (ModelError, LimitReached) as error:
             return f"the action could not be judged. {error}"
-        return None if answer.rstrip(".").upper() == "ALLOW" else answer or "the judge gave no answer."
+        return None if answer.strip(".*`\n").upper() == "ALLOW" else answer or "the judge gave no answer."
 
     return judge
 

@@ -2,11 +2,11 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from bot.models.messages import Conversation, Json, Prompt, Reply, Stop, Usage
-from bot.models.wire import Options, counted, filled, finished, in_base64, new_call, sendable
+from bot.models.wire import Wire, counted, filled, finished, in_base64, new_call, sendable
 from bot.trajectory.events import Call
 
 CACHE = {"type": "ephemeral"}
@@ -20,7 +20,7 @@ _DELTA_FIELDS = {
 _STOPS: dict[str, Stop] = {"end_turn": "end", "tool_use": "end", "stop_sequence": "end", "refusal": "refusal"}
 
 
-class Anthropic(Options):
+class Anthropic(Wire):
     endpoint = "messages"
     list_name = "messages"
 
@@ -64,7 +64,7 @@ class Anthropic(Options):
         blocks: dict[int, Json] = {}
         pieces: defaultdict[int, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         usage: dict[str, Any] = {}
-        reason = None
+        ending: Json = {}
         for event in events:
             match event.get("type"):
                 case "message_start":  # its count of output tokens is only the count so far
@@ -74,19 +74,32 @@ class Anthropic(Options):
                 case "content_block_delta" if field := _DELTA_FIELDS.get(event["delta"]["type"]):
                     pieces[event["index"]][field].append(event["delta"][field])
                 case "message_delta":
-                    reason = event["delta"].get("stop_reason") or reason
+                    ending = event["delta"] if event["delta"].get("stop_reason") else ending
                     usage |= {name: n for name, n in (event.get("usage") or {}).items() if n is not None}
-                case "message_stop" if reason:
-                    whole = [_joined(block, pieces[index]) for index, block in blocks.items()]
-                    return _reply(whole, _STOPS.get(reason, "cut"), _usage(usage))
-        raise EOFError("the stream ended early")
+                case "message_stop" if ending:
+                    break
+        if not ending:
+            raise EOFError("the stream ended early")
+        whole = [_joined(block, pieces[index]) for index, block in blocks.items()]
+        return _reply(whole, ending, _usage(usage))
+
+    def output_in(self, event: Json) -> Iterable[object]:
+        return event.get("content_block"), event.get("delta")
+
+    def as_events(self, whole: Json) -> Sequence[Json]:
+        blocks = enumerate(whole["content"])
+        return [
+            *({"type": "content_block_start", "index": n, "content_block": block} for n, block in blocks),
+            {"type": "message_delta", "delta": whole, "usage": whole.get("usage")},
+            {"type": "message_stop"},
+        ]
 
 
 def _joined(block: Json, pieces: dict[str, list[str]]) -> Json:
     return {**block, **{name: "".join([block.get(name) or "", *parts]) for name, parts in pieces.items()}}
 
 
-def _reply(blocks: list[Json], stop: Stop, usage: Usage | None) -> Reply:
+def _reply(blocks: list[Json], ending: Json, usage: Usage | None) -> Reply:
     calls: list[Call] = []
     content: list[Json] = []
     for block in blocks:
@@ -101,9 +114,18 @@ def _reply(blocks: list[Json], stop: Stop, usage: Usage | None) -> Reply:
     thoughts = [block["thinking"] for block in content if block["type"] == "thinking" and block["thinking"]]
     while content and content[-1]["type"] in ("thinking", "redacted_thinking"):
         content.pop()  # a turn that ends in thinking is rejected when it is sent back
+    reason = ending["stop_reason"]
+    stop = "cut" if reason == "tool_use" and not calls else _STOPS.get(reason, "cut")
+    if stop == "refusal":
+        text = "\n\n".join(filter(None, [text, _grounds(ending.get("stop_details") or {})]))
     return finished(
         text, calls, "\n\n".join(thoughts), stop, usage, [{"role": "assistant", "content": content}]
     )
+
+
+def _grounds(details: Json) -> str:
+    category = details.get("category") and f"Its category is {details['category']}."
+    return " ".join(filter(None, [details.get("explanation"), category]))
 
 
 def _usage(usage: Json) -> Usage | None:

@@ -1,16 +1,17 @@
 """The Chat Completions format, in the dialects of the servers that speak it."""
 
 import json
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from bot.models.messages import Conversation, Json, Prompt, Reply, Stop, Usage
 from bot.models.wire import (
     DONE,
-    Options,
     StreamFailed,
+    Wire,
     counted,
     data_url,
     filled,
@@ -21,17 +22,21 @@ from bot.models.wire import (
 from bot.trajectory.events import Call
 
 _REASONING_FIELDS = ("reasoning_content", "reasoning")
-_STOPS: dict[str | None, Stop] = {"length": "cut", "content_filter": "refusal"}
-_FAILURES = ("error", "insufficient_system_resource")
+_PART_KINDS = {"thinking": "thinking", "reasoning": "thinking", "refusal": "refusal"}
+# Each server has finish reasons of its own, such as `model_length` and `network_error`.
+_FAILED = re.compile(r"error|abort|resource")
+_CUT = re.compile(r"length|max_")
+_REFUSED = re.compile(r"filter|safety|sensitive|prohibited|refusal|recitation")
 
 
-class Chat(Options):
+class Chat(Wire):
     endpoint = "chat/completions"
     list_name = "messages"
 
     def fields(self, conversation: Conversation, max_tokens: int) -> Json:
         # OpenAI's reasoning models reject the old name, and other servers silently ignore the new one.
-        cap = "max_completion_tokens" if self.route.provider.name in ("openai", "azure") else "max_tokens"
+        renamed = self.route.provider.name in ("openai", "azure") or "max_tokens" in self.refused
+        cap = "max_completion_tokens" if renamed else "max_tokens"
         fields: dict[str, Any] = {cap: max_tokens, "stream_options": {"include_usage": True}}
         if conversation.tools:
             functions = (
@@ -49,7 +54,7 @@ class Chat(Options):
         return [{"role": "system", "content": system}] if system.strip() else []
 
     def prompt(self, prompt: Prompt) -> Sequence[Json]:
-        messages: list[Json] = [
+        messages: list[dict[str, Any]] = [
             {"role": "tool", "tool_call_id": result.call_id, "content": filled(result.text)}
             for result in prompt.results
         ]
@@ -58,8 +63,10 @@ class Chat(Options):
             messages.append(
                 {"role": "user", "content": [*images, {"type": "text", "text": filled(prompt.text)}]}
             )
-        elif prompt.text.strip() or not messages:
+        elif not messages:
             messages.append({"role": "user", "content": filled(prompt.text)})
+        elif prompt.text.strip():  # Mistral refuses a `user` message after a `tool` one
+            messages[-1]["content"] += f"\n\n{prompt.text}"
         return messages
 
     def reply(self, reply: Reply) -> Sequence[Json]:
@@ -74,7 +81,7 @@ class Chat(Options):
         else:
             if not draft.reason:
                 raise EOFError("the stream ended early")
-        if draft.reason in _FAILURES:
+        if _FAILED.search(draft.reason):
             raise StreamFailed({"message": f"the reply stopped with {draft.reason}"})
 
         calls: list[Call] = []
@@ -85,9 +92,17 @@ class Chat(Options):
         text, refusal = draft.text("content"), draft.text("refusal")
         thoughts = {name: draft.text(name) for name in _REASONING_FIELDS if draft.text(name)}
         message = self._message(text, tool_calls) | thoughts | draft.opaque
-        stop = "refusal" if refusal else _STOPS.get(draft.reason, "end")
-        reasoning = next(iter(thoughts.values()), "")
+        stop = "refusal" if refusal else _stop(draft.reason, calls)
+        reasoning = next(iter(thoughts.values()), draft.text("thinking"))
         return finished(text or refusal, calls, reasoning, stop, _usage(draft.usage), [message])
+
+    def output_in(self, event: Json) -> Iterable[object]:
+        deltas = (choice.get("delta") or {} for choice in event.get("choices") or [])
+        return (part for delta in deltas for name, part in delta.items() if name != "role")
+
+    def as_events(self, whole: Json) -> Sequence[Json]:
+        choice = whole["choices"][0]
+        return [{**whole, "choices": [choice | {"delta": choice["message"]}]}, DONE]
 
     def _message(self, text: str, tool_calls: Sequence[Json]) -> dict[str, Any]:
         message: dict[str, Any] = {"role": "assistant", "content": filled(text)}
@@ -118,26 +133,36 @@ class _Draft:
         self._texts: defaultdict[str, list[str]] = defaultdict(list)
         self.calls: list[_PartialCall] = []
         self.opaque: dict[str, Any] = {}
-        self.reason: str | None = None
+        self.reason = ""
         self.usage: Json = {}
 
     def text(self, name: str) -> str:
         return "".join(self._texts[name])
 
     def add(self, event: Json) -> None:
-        self.usage = event.get("usage") or self.usage
+        self.usage = event.get("usage") or (event.get("x_groq") or {}).get("usage") or self.usage
         for choice in event.get("choices") or []:
             if choice.get("error"):
                 raise StreamFailed(choice["error"])
-            self.reason = choice.get("finish_reason") or self.reason
+            self.reason = (choice.get("finish_reason") or self.reason).lower()
             delta = choice.get("delta") or {}
             for name in ("content", "refusal", *_REASONING_FIELDS):
-                self._texts[name].append(delta.get(name) or "")
+                self._add_text(name, delta.get(name) or "")
             for piece in delta.get("tool_calls") or []:
                 self._add_call(piece)
             for piece in delta.get("reasoning_details") or []:
                 self._add_detail(piece)
             self.opaque |= _extra_content(delta)
+
+    def _add_text(self, name: str, content: Any) -> None:
+        """`content` is a string or a list of parts. Mistral's thinking is a part, with parts of its own."""
+        for part in content if isinstance(content, list) else [content]:
+            if isinstance(part, str):
+                self._texts[name].append(part)
+            else:
+                kind = part.get("type")
+                text = part.get("text") or (part.get(kind) if kind in _PART_KINDS else None)
+                self._add_text(_PART_KINDS.get(kind, name), text or "")
 
     def _add_call(self, piece: Json) -> None:
         index, call_id, function = piece.get("index"), piece.get("id"), piece.get("function") or {}
@@ -160,6 +185,13 @@ class _Draft:
             last |= {key: value for key, value in piece.items() if value} | {name: text}
         else:
             details.append(dict(piece))
+
+
+def _stop(reason: str, calls: Sequence[Call]) -> Stop:
+    lost_call = "call" in reason and not calls
+    if lost_call or _CUT.search(reason):
+        return "cut"
+    return "refusal" if _REFUSED.search(reason) else "end"
 
 
 def _extra_content(piece: Json) -> dict[str, Any]:

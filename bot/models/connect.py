@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from bot.errors import InputError
 from bot.models.anthropic import Anthropic
 from bot.models.chat import Chat
-from bot.models.families import Family, family
+from bot.models.families import family
 from bot.models.model import Model
 from bot.models.prices import Tariff, flat, listed
 from bot.models.providers import Route, full_name, keys, main_model, route
@@ -17,7 +18,7 @@ from bot.settings import Settings
 
 __all__ = ["connect", "keys"]
 
-_WIRES: dict[str, Callable[[Route, Family, str | None], Wire]] = {
+_WIRES: dict[str, type[Wire]] = {
     "anthropic": Anthropic,
     "responses": Responses,
     "chat": Chat,
@@ -41,16 +42,18 @@ def connect(
     tariff = _tariff(target, main, settings)
     given_window = settings.context_window if main.startswith(f"{target.prefix}:") else None
     window = given_window or tariff.window or limits.window
+    effort = (settings.effort or limits.default_effort) if limits.takes_effort else None
 
-    if settings.effort and not limits.takes_effort:
+    if settings.effort and not effort:
         warn(f"{target.name} takes no `effort`, so none is sent.")
     if target.prefix == "ollama" and not given_window:
+        window = window or target.assumed_window  # its list of models does not say
         warn(f"Ollama cuts long prompts. Give it OLLAMA_CONTEXT_LENGTH={window}, or set `context_window`.")
     if target.key and target.url.lower().startswith("http:") and not _LOOPBACK.fullmatch(target.host):
         warn(f"The key goes to {target.host} unencrypted, because `base_url` is not https.")
 
-    wire = _WIRES[target.provider.wire](target, limits, settings.effort if limits.takes_effort else None)
-    return RemoteModel(target, wire, tariff, window, limits.max_output)
+    wire = _WIRES[target.provider.wire](target, replace(limits, window=window), effort)
+    return RemoteModel(wire, tariff, warn)
 
 
 def _tariff(target: Route, main: str, settings: Settings) -> Tariff:

@@ -7,48 +7,60 @@ from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
-from bot.models.model import ContextOverflow, ModelError, TransientError
+from bot.models.model import BadRequest, ContextOverflow, Declined, ModelError, TransientError
 from bot.models.providers import WORKSPACE_VARIABLE, Route
 
 MAX_QUOTE = 500
 
 _NO_CREDIT = re.compile(
-    r"spend_limit_(reached|exceeded)|insufficient_quota|credit_balance_exhausted|billing_not_active"
+    r"(spend|usage|hard)_limit_(reached|exceeded)|insufficient_quota|credit_balance_exhausted|billing_not_active"
     r"|billing_error|credit balance is too low|API usage limits",
     re.IGNORECASE,
 )
 _OVERFLOW = re.compile(
-    r"prompt is too long|context_length_exceeded|maximum context length|exceed_context_size_error"
-    r"|exceeds? (the )?(available )?context (window|size|limit)|exceeds the maximum number of tokens"
-    r"|request_too_large",
+    r"context[ _](length|window|size|limit)|(prompt|input|request)[ _](is )?too[ _](long|large)"
+    r"|maximum number of tokens",
     re.IGNORECASE,
 )
+"""A short cut. An overflow in other words is a `BadRequest`, and that leads to a fresh start too."""
+_BAD_GENERATION = re.compile(
+    r"failed_generation|tool_use_failed|(malformed|generate|pars(e|ing)).{0,20}call", re.IGNORECASE
+)
+"""The fault is in what the model wrote, so the same request may do better."""
+_POLICY = re.compile(r"policy|content_filter|moderation|safety|residency|invalid_prompt", re.IGNORECASE)
+"""For an error's code or type."""
 _STATUS_OF_KIND = {
-    "invalid_request_error": 400,
-    "invalid_prompt": 400,
-    "authentication_error": 401,
-    "permission_error": 403,
-    "not_found_error": 404,
+    "authentication|api_key": 401,
+    "permission": 403,
+    "not_found": 404,
+    "rate_limit": 429,
+    "invalid|validation|bad_?request": 400,
 }
 
 
 def classify(route: Route, status: int, headers: Mapping[str, str], body: str) -> ModelError:
-    """`status` is 200 for an error inside a reply, which may have been billed and names its own kind."""
+    """`status` is 200 for an error inside a reply, which names its own kind."""
     error = _error_object(body)
-    billed = status == 200
+    kinds = [str(error[name]) for name in ("code", "type", "error_type") if error.get(name)]
     said = quote(route, str(error.get("message") or error or body))
-    text = f"{route.host} {'failed' if billed else f'answered {status}'}: {said}"
-    if billed:
-        status = _inner_status(error)
+    text = f"{route.host} {'failed' if status == 200 else f'answered {status}'}: {said}"
+    policy = next(filter(_POLICY.search, kinds), None) if status in (200, 400, 403, 422, 451) else None
+    if status == 200:
+        status = _inner_status(error, " ".join(kinds))
 
     if status == 402 or _NO_CREDIT.search(body):
-        return ModelError(f"{text} Add credit to the account, or raise its spend limit.", billed=billed)
-    if status == 413 or (status != 429 and _OVERFLOW.search(body)):
-        return ContextOverflow(text, billed=billed)
+        return ModelError(f"{text} Add credit to the account, or raise its spend limit.")
+    if policy:
+        return Declined(f"{text} Its code is {quote(route, policy)}")
+    if status in (400, 422) and _BAD_GENERATION.search(body):
+        return TransientError(text, retry_after=0)
+    # A request that alone is over a rate limit gets a 429, and no wait would help.
+    if status == 413 or _OVERFLOW.search(said if status == 429 else body):
+        return ContextOverflow(text)
     advice = headers.get("x-should-retry")
     if advice == "true" or (advice != "false" and (status in (408, 409, 429) or status >= 500)):
-        return TransientError(text, billed=billed, retry_after=_retry_after(headers))
-    return ModelError(text + _remedy(route, status, said), billed=billed)
+        return TransientError(text, retry_after=_retry_after(headers))
+    return (BadRequest if status in (400, 422) else ModelError)(text + _remedy(route, status, said))
 
 
 def quote(route: Route, text: str) -> str:
@@ -70,11 +82,14 @@ def _error_object(body: str) -> Mapping[str, object]:
     return found if isinstance(found, dict) else {"message": found}
 
 
-def _inner_status(error: Mapping[str, object]) -> int:
-    code = error.get("code")
-    if isinstance(code, int) and 400 <= code < 600:
-        return code
-    return _STATUS_OF_KIND.get(str(error.get("type"))) or _STATUS_OF_KIND.get(str(code), 500)
+def _inner_status(error: Mapping[str, object], kinds: str) -> int:
+    for name in ("code", "status_code", "status"):
+        if re.fullmatch(r"[45][0-9][0-9]", number := str(error.get(name))):
+            return int(number)
+    named = (
+        status for pattern, status in _STATUS_OF_KIND.items() if re.search(pattern, kinds, re.IGNORECASE)
+    )
+    return next(named, 500)
 
 
 def _remedy(route: Route, status: int, said: str) -> str:

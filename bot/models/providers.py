@@ -8,6 +8,7 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from bot.errors import InputError
+from bot.models.vendors import host_owner, key_owner
 from bot.settings import Settings
 
 ANTHROPIC_VERSION = "2026-10-21"
@@ -23,8 +24,6 @@ class Provider:
     """Where its key usually is."""
     hosts: str | None = None
     """A pattern for the hosts that are its own."""
-    key_prefixes: tuple[str, ...] = ()
-    """How keys begin that can only be its own."""
     default_model: str | None = None
     price_list: str | None = None
     """Its id in genai-prices."""
@@ -37,7 +36,6 @@ _PROVIDERS = (
         "https://api.anthropic.com",
         "ANTHROPIC_API_KEY",
         hosts=r"api\.anthropic\.com",
-        key_prefixes=("sk-ant-",),
         default_model="claude-sonnet-5-6",
         price_list="anthropic",
     ),
@@ -47,7 +45,6 @@ _PROVIDERS = (
         "https://api.openai.com/v1",
         "OPENAI_API_KEY",
         hosts=r"(\w+\.)?api\.openai\.com",
-        key_prefixes=("sk-proj-", "sk-svcacct-"),
         default_model="gpt-6.2-sol",
         price_list="openai",
     ),
@@ -64,7 +61,6 @@ _PROVIDERS = (
         "https://openrouter.ai/api/v1",
         "OPENROUTER_API_KEY",
         hosts=r"(\w+\.)?openrouter\.ai",
-        key_prefixes=("sk-or-",),
         price_list="openrouter",
     ),
     Provider(
@@ -81,7 +77,6 @@ _PROVIDERS = (
         "https://generativelanguage.googleapis.com/v1beta/openai",
         "GEMINI_API_KEY",
         hosts=r"generativelanguage\.googleapis\.com",
-        key_prefixes=("AIza",),
         price_list="google",
     ),
     Provider("ollama", "chat", "http://localhost:11434/v1"),
@@ -117,6 +112,11 @@ class Route:
         return _host(self.url)
 
     @property
+    def assumed_window(self) -> int:
+        """A vendor refuses a prompt that is too long. Anyone's own server may cut it in silence."""
+        return 128_000 if self.provider.hosts or host_owner(self.host) else 32_000
+
+    @property
     def headers(self) -> dict[str, str]:
         if self.provider.wire == "anthropic":
             headers = {
@@ -149,7 +149,7 @@ def main_model(settings: Settings, environ: Mapping[str, str]) -> str:
     """The `model` setting as `PROVIDER:MODEL`, or the default for the key that is set."""
     if settings.model:
         return full_name(settings.model)
-    if owner := _owner(_given_key(settings)):
+    if owner := PROVIDERS.get(key_owner(_given_key(settings)) or ""):
         candidates = [owner]
     elif settings.api_key and not settings.base_url:
         raise InputError("The `api_key` does not show whose it is. Set `model`, such as anthropic:NAME.")
@@ -193,8 +193,12 @@ def route(name: str, settings: Settings, environ: Mapping[str, str]) -> Route:
         raise InputError(f"{name} needs a key. Put it in {source}.")
     if not re.fullmatch(r"[ -~]*", key):
         raise InputError(f"The key in {source} holds a line break or a character that no key has.")
-    if operator and (owner := _owner(key)) and owner is not operator:
-        raise InputError(f"The key in {source} is for {owner.name}, so it is not sent to {host}.")
+    if (owner := key_owner(key)) and host_owner(host) not in (None, owner):
+        raise InputError(
+            f"The key in {source} is for {owner}, so it is not sent to {host}. Give that host's own key."
+        )
+    if not owner and not (shared and settings.base_url) and key == _usual_key(provider, environ):
+        _require_no_other_address(provider, environ)
     workspace = environ.get(WORKSPACE_VARIABLE, "").strip() if provider.wire == "anthropic" else ""
     if not re.fullmatch(r"[\w-]*", workspace, re.ASCII):
         raise InputError(f"{WORKSPACE_VARIABLE} is not the id of a workspace, such as wrkspc_01AB.")
@@ -223,8 +227,15 @@ def _host(url: str) -> str:
     return (parts.hostname or "").rstrip(".")
 
 
-def _owner(key: str) -> Provider | None:
-    return next((provider for provider in _PROVIDERS if key.startswith(provider.key_prefixes)), None)
+def _require_no_other_address(provider: Provider, environ: Mapping[str, str]) -> None:
+    """Vendors tell people to put their key in OPENAI_API_KEY, and their address in OPENAI_BASE_URL."""
+    variable = f"{provider.name.upper()}_BASE_URL"
+    address = environ.get(variable, "").strip()
+    if address and provider.hosts and not re.search(provider.hosts, address):
+        raise InputError(
+            f"{variable} suggests that the key in {provider.variable} is another host's, but is never "
+            "followed. Set `base_url` to that address, or unset the variable."
+        )
 
 
 def _given_key(settings: Settings) -> str:

@@ -2,18 +2,26 @@
 
 import json
 import re
+import threading
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from bot.deadline import Deadline
-from bot.models.messages import MAX_IMAGE_BYTES, Conversation, Image, Prompt, Reply, Usage
+from bot.errors import LimitReached
+from bot.models.concessions import concede
+from bot.models.listing import listed_limits
+from bot.models.messages import MAX_IMAGE_BYTES, Conversation, Image, Json, Prompt, Reply, Usage
 from bot.models.model import ModelError, TransientError
 from bot.models.prices import Tariff
-from bot.models.providers import Route
-from bot.models.transport import Transport
+from bot.models.transport import MALFORMED, Transport
 from bot.models.wire import Wire
 
 IMAGE_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp")
+LONGEST_REPLY = 32_000
+LONGEST_REPLY_AT_EFFORT = {"xhigh": 64_000, "max": 64_000}
+LISTING_TIMEOUT_S = 10
 
 _ABOUT_IMAGES = re.compile(r"image|multi-?modal|\bvision", re.IGNORECASE)
 
@@ -24,38 +32,62 @@ Encoded = dict[int, tuple[Prompt | Reply, bytes]]
 class RemoteModel:
     """Several threads may use it at once, each with a conversation of its own."""
 
-    def __init__(self, route: Route, wire: Wire, tariff: Tariff, window: int, max_output: int) -> None:
-        self.name = route.name
-        self.window = window
-        self._model = route.model
-        self._wire = wire
-        self._tariff = tariff
-        self._max_output = max_output
-        self._transport = Transport(route, wire.endpoint)
+    def __init__(self, wire: Wire, tariff: Tariff, warn: Callable[[str], None]) -> None:
+        self.name = wire.route.name
+        self._wire, self._tariff, self._warn = wire, tariff, warn
+        self._transport = Transport(wire)
+        self._has_replied = False
+        self._looking_up = threading.Lock()
         self._encoded: WeakKeyDictionary[Conversation, Encoded] = WeakKeyDictionary()
+
+    @property
+    def window(self) -> int:
+        return self._wire.family.window or self._wire.route.assumed_window
+
+    @property
+    def longest_reply(self) -> int:
+        wanted = LONGEST_REPLY_AT_EFFORT.get(self._wire.effort or "", LONGEST_REPLY)
+        return min(wanted, self._wire.family.max_output)
 
     def cost(self, usage: Usage) -> float:
         return max(self._tariff.cost(usage), usage.billed_usd)
 
     def reply(self, conversation: Conversation, max_tokens: int, deadline: Deadline) -> Reply:
-        encoded = self._encoded.setdefault(conversation, {})
+        with self._looking_up:
+            if not self._wire.family.window:
+                self._look_up_limits(deadline)
+        wire, encoded = self._wire, self._encoded.setdefault(conversation, {})
         for turn in conversation.turns:
             if id(turn) not in encoded:
                 encoded[id(turn)] = turn, self._encode(turn)
-        max_tokens = min(max_tokens, self._max_output)
-        body = self._body(conversation, encoded, max_tokens)
+        max_tokens = min(max_tokens, wire.family.max_output)
+        fields = wire.fields(conversation, max_tokens)
+        fields = {name: value for name, value in fields.items() if name not in wire.refused}
         try:
-            reply = self._transport.post(body, self._wire.read, deadline)
+            reply = self._transport.post(self._body(conversation, encoded, fields), deadline)
         except ModelError as error:
-            # No list says which models take images, so the first refusal does.
             if _ABOUT_IMAGES.search(str(error)) and self._leave_out_images(conversation, encoded):
-                message = f"{error} The images are left out."
-                raise TransientError(message, billed=error.billed, retry_after=0) from None
+                raise _mended(error, "The images are left out.") from None
+            if not self._has_replied and (concession := concede(wire, fields, max_tokens, error)):
+                self._wire, how = concession
+                raise _mended(error, how) from None
             raise
+        self._has_replied = True
         exhausted = reply.usage and reply.usage.output_tokens == max_tokens
         if exhausted and reply.stop == "end" and not reply.calls:
             return replace(reply, stop="cut", native=())  # llama.cpp calls such a response completed
         return reply
+
+    def _look_up_limits(self, deadline: Deadline) -> None:
+        wire, listed = self._wire, None
+        with suppress(ModelError, LimitReached, *MALFORMED):
+            listing = self._transport.get("models", deadline.within(LISTING_TIMEOUT_S))
+            listed = listed_limits(listing, wire.route.model, wire.family)
+        self._wire = replace(wire, family=listed or replace(wire.family, window=self.window))
+        if not listed:
+            self._warn(
+                f"The window of {self.name} is taken to be {self.window:,} tokens. Set `context_window`."
+            )
 
     def _leave_out_images(self, conversation: Conversation, encoded: Encoded) -> bool:
         """Whether there were any. Prompts that the model has answered stay as they were signed."""
@@ -68,9 +100,8 @@ class RemoteModel:
             encoded[id(turn)] = plain
         return changed
 
-    def _body(self, conversation: Conversation, encoded: Encoded, max_tokens: int) -> bytes:
-        fields = self._wire.fields(conversation, max_tokens)
-        head = _members({"model": self._model, "stream": True, **fields})
+    def _body(self, conversation: Conversation, encoded: Encoded, fields: Json) -> bytes:
+        head = _members({"model": self._wire.route.model, "stream": True, **fields})
         opening = _members(self._wire.opening(conversation.system))
         messages = b",".join(filter(None, [opening, *(encoded[id(turn)][1] for turn in conversation.turns)]))
         return b'{%b,"%b":[%b]}' % (head, self._wire.list_name.encode(), messages)
@@ -79,6 +110,10 @@ class RemoteModel:
         if isinstance(turn, Reply):
             return _members(turn.native or self._wire.reply(turn))
         return _members(self._wire.prompt(_showing(turn, tuple(filter(_acceptable, turn.images)))))
+
+
+def _mended(error: ModelError, how: str) -> TransientError:
+    return TransientError(f"{error} {how}", billed=error.billed, written=error.written, retry_after=0)
 
 
 def _acceptable(image: Image) -> bool:

@@ -1,15 +1,15 @@
 """The OpenAI Responses format, with nothing stored on the server."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from bot.models.messages import Conversation, Json, Prompt, Reply, Stop, Usage
-from bot.models.wire import Options, StreamFailed, counted, data_url, filled, finished, new_call, sendable
+from bot.models.wire import StreamFailed, Wire, counted, data_url, filled, finished, new_call, sendable
 from bot.trajectory.events import Call
 
 
-class Responses(Options):
+class Responses(Wire):
     endpoint = "responses"
     list_name = "input"
 
@@ -70,6 +70,16 @@ class Responses(Options):
                     return _reply(items or response.get("output") or [], response)
         raise EOFError("the stream ended early")
 
+    def output_in(self, event: Json) -> Iterable[object]:
+        return event.get("item"), event.get("delta")
+
+    def as_events(self, whole: Json) -> Sequence[Json]:
+        items = ({"type": "response.output_item.done", "item": item} for item in whole["output"])
+        return [
+            *items,
+            {"type": "response.failed" if whole.get("error") else "response.completed", "response": whole},
+        ]
+
 
 def _reply(items: Sequence[Json], response: Json) -> Reply:
     calls: list[Call] = []
@@ -82,7 +92,9 @@ def _reply(items: Sequence[Json], response: Json) -> Reply:
             native.append(item)  # a bare reasoning id would be looked up in a store that is off
     while native and native[-1]["type"] == "reasoning":
         native.pop()
-    said, thought = _parts(items, "message"), _parts(items, "reasoning")
+    # Commentary announces calls. Without any, it is no answer and no part of one.
+    said = _parts([item for item in items if calls or item.get("phase") != "commentary"], "message")
+    thought = _parts(items, "reasoning")
     text = "\n\n".join(part.get("text") or part.get("refusal") or "" for part in said)
     reasoning = "\n\n".join(part["text"] for part in thought)
     return finished(

@@ -3,13 +3,15 @@
 import base64
 import re
 import uuid
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, ClassVar
 
 from bot.models.families import Family
 from bot.models.messages import Conversation, Image, Json, Prompt, Reply, Stop, Usage
 from bot.models.providers import Route
+from bot.models.thoughts import split_thoughts
 from bot.trajectory.events import Call
 
 DONE: Json = {"type": "[DONE]"}
@@ -28,37 +30,51 @@ class StreamFailed(Exception):
 
 
 @dataclass(frozen=True)
-class Options:
+class Wire(ABC):
+    """Translates, and does no I/O. A request is its `fields`, plus a list of messages named `list_name`."""
+
+    endpoint: ClassVar[str]
+    list_name: ClassVar[str]
+
     route: Route
     family: Family
     effort: str | None
+    refused: frozenset[str] = frozenset()
+    """Fields that the server does not take."""
 
-
-class Wire(Protocol):
-    """Translates, and does no I/O. A request is its `fields`, plus a list of messages named `list_name`."""
-
-    endpoint: str
-    list_name: str
-
+    @abstractmethod
     def fields(self, conversation: Conversation, max_tokens: int) -> Json: ...
 
+    @abstractmethod
     def opening(self, system: str) -> Sequence[Json]:
         """The messages before the first turn."""
 
+    @abstractmethod
     def prompt(self, prompt: Prompt) -> Sequence[Json]: ...
 
+    @abstractmethod
     def reply(self, reply: Reply) -> Sequence[Json]:
         """The messages for a reply that has no native form."""
 
+    @abstractmethod
     def read(self, events: Iterator[Json]) -> Reply:
         """Raises `EOFError` if the events end before the reply does."""
+
+    @abstractmethod
+    def output_in(self, event: Json) -> Iterable[object]:
+        """The parts of an event that the model wrote."""
+
+    @abstractmethod
+    def as_events(self, whole: Json) -> Sequence[Json]:
+        """A reply that was not streamed, as if it had been."""
 
 
 def finished(
     text: str, calls: Iterable[Call], reasoning: str, stop: Stop, usage: Usage | None, native: Iterable[Json]
 ) -> Reply:
     """Half a call, or thinking that leads to nothing, is rejected when sent back: only the text is kept."""
-    text, reasoning, calls = well_formed(text), well_formed(reasoning), tuple(calls)
+    thoughts, text = split_thoughts(well_formed(text))
+    reasoning, calls = well_formed(reasoning) or thoughts, tuple(calls)
     if stop != "end" or not (calls or text.strip()):
         return Reply(text, (), reasoning, stop, usage)
     return Reply(text, calls, reasoning, stop, usage, tuple(native))
@@ -67,7 +83,7 @@ def finished(
 def new_call(earlier: Sequence[Call], call_id: str | None, name: str | None, arguments: str) -> Call:
     """Some servers give a call no id, or give every call the same one."""
     if not call_id or any(call.id == call_id for call in earlier):
-        call_id = f"call_{uuid.uuid4().hex[:24]}"
+        call_id = uuid.uuid4().hex[:9]  # Mistral takes nine letters or digits, and nothing else
     return Call(well_formed(call_id), well_formed(name or ""), well_formed(arguments).strip() or "{}")
 
 
@@ -82,10 +98,12 @@ def counted(read: Any, written: Any, cache_read: Any, cache_write: Any, billed: 
     counts = (read, written, cache_read or 0, cache_write or 0)
     if not all(type(count) is int and 0 <= count < MAX_TOKEN_COUNT for count in counts):
         return None
-    if not read or counts[2] + counts[3] > read:
+    if (cached := counts[2] + counts[3]) > read:  # then the server has counted them apart from the input
+        read += cached
+    if not read:
         return None
     plausible = isinstance(billed, int | float) and 0 < billed < MAX_TOKEN_COUNT
-    return Usage(*counts, billed_usd=billed if plausible else 0.0)
+    return Usage(read, *counts[1:], billed_usd=billed if plausible else 0.0)
 
 
 def well_formed(text: str) -> str:

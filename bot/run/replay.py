@@ -19,6 +19,7 @@ class Recording:
     turns: deque[Replied] = field(default_factory=deque)
     name: str = "replay"
     window: int = sys.maxsize
+    longest_reply: int = 32_000
 
     def cost(self, usage: Usage) -> float:
         return 0.0

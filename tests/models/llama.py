@@ -43,7 +43,8 @@ def cassette(wire, mode="none"):
 
 def converse(wire, url="http://127.0.0.1:8080"):
     """A call, the answer to its result, a reply that is cut, and the error for a prompt that is too long."""
-    settings = load({"model": f"{wire}:local", "base_url": url + ROOTS[wire], "price": "0,0"}, {})
+    given = {"model": f"{wire}:local", "base_url": url + ROOTS[wire], "price": "0,0", "context_window": 4000}
+    settings = load(given, {})
     model = connect(settings, environ={})
     conversation = Conversation("Be brief.", (ToolSpec("read", "Read a file.", SCHEMA),), list(EXAMPLE))
 

@@ -91,6 +91,47 @@ def test_a_known_host_gets_its_own_key_whatever_the_format():
         routed(**settings)
 
 
+@pytest.mark.parametrize(
+    ("name", "key", "url"),
+    [
+        ("anthropic:kimi", "sk-ant-dummy", "https://api.moonshot.ai/anthropic"),
+        ("anthropic:glm", "sk-ant-dummy", "https://api.z.ai/api/anthropic"),
+        ("anthropic:qwen", "sk-ant-dummy", "https://dashscope-intl.aliyuncs.com/apps/anthropic"),
+        ("anthropic:claude", "sk-ant-dummy", "https://bedrock-mantle.us-east-1.api.aws/anthropic"),
+        ("openai:x", "sk-proj-dummy", "https://API.groq.com./openai/v1"),
+        ("openai:x", "sk-dummyT3BlbkFJdummy", "https://api.mistral.ai/v1"),
+        ("openai:x", "AQ.dummy", None),
+        ("openai:x", "gsk_dummy", None),
+    ],
+)
+def test_a_vendors_key_goes_to_no_other_vendor(name, key, url):
+    variable = f"{name.partition(':')[0].upper()}_API_KEY"
+    with pytest.raises(InputError, match=rf"{variable} is for \w+, so it is not sent"):
+        routed(environ={variable: key}, model=name, base_url=url)
+
+
+@pytest.mark.parametrize(
+    ("key", "url"),
+    [
+        ("sk-ant-dummy", "https://gateway.example/anthropic"),
+        ("sk-ant-dummy", "https://gateway.ai.cloudflare.com/v1/me/main/anthropic"),
+        ("sk-ant-dummy", "https://quiz.ai"),
+        ("sk-dummy", "https://api.moonshot.ai/anthropic"),
+    ],
+)
+def test_a_gateway_gets_any_key_and_a_vendor_one_that_may_be_its_own(key, url):
+    assert routed(environ={"ANTHROPIC_API_KEY": key}, base_url=url).key == key
+
+
+def test_a_key_that_was_set_for_another_address_is_not_sent_to_the_default_one():
+    environ = {"OPENAI_API_KEY": "sk-dummy", "OPENAI_BASE_URL": LOCAL}
+    with pytest.raises(InputError, match="Set `base_url` to that address"):
+        routed(environ=environ)
+
+    assert routed(environ=environ, base_url=LOCAL).url == LOCAL
+    assert routed(environ=environ | {"OPENAI_API_KEY": "sk-proj-dummy"}).host == "api.openai.com"
+
+
 def test_chat_needs_no_key_and_takes_no_providers():
     with ModelServer([say("Done.")], key="") as server:
         Talk(model(model="chat:x", base_url=f"{server.url}/v1", price="0,0")).say()

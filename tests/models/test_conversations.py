@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from bot.models.messages import Image, Prompt, Reply, ToolResult
-from bot.models.model import ContextOverflow, ModelError, TransientError
+from bot.models.model import BadRequest, ContextOverflow, ModelError, TransientError
 from bot.trajectory.events import Call
 from tests.models.talk import Talk, model_for
 from tests.support.model_server import ModelServer, call, calls, fault, no_usage, refuse, say
@@ -154,7 +154,7 @@ def test_images_that_the_server_refuses_are_left_out_from_then_on(wire):
         with pytest.raises(ModelError) as last:
             talk.say()
 
-    assert type(last.value) is ModelError
+    assert type(last.value) is BadRequest
     assert [PNG_IN_BASE64 in json.dumps(each.body) for each in server.requests] == [True, False, False]
     assert server.requests[1].last_text.endswith("cannot take them: 1]")
 

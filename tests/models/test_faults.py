@@ -7,7 +7,7 @@ import pytest
 from bot.deadline import Deadline
 from bot.errors import LimitReached
 from bot.models import transport
-from bot.models.model import ContextOverflow, ModelError, TransientError
+from bot.models.model import BadRequest, ContextOverflow, Declined, ModelError, TransientError
 from bot.models.retries import MAX_ATTEMPTS, retrying
 from tests.models.talk import Talk, model_for, stream
 from tests.support.model_server import FAULTS, KEY, ModelServer, call, fault, garbage, say
@@ -74,7 +74,8 @@ def test_nothing_is_sent_after_the_deadline():
     ("step", "kind"),
     [
         *((error(status), TransientError) for status in (408, 409, 429, 500, 529)),
-        *((error(status), ModelError) for status in (400, 402, 403, 404, 422)),
+        *((error(status), ModelError) for status in (402, 403, 404)),
+        *((error(status), BadRequest) for status in (400, 422)),
         (error(400, {"x-should-retry": "true"}), TransientError),
         (error(500, {"x-should-retry": "false"}), ModelError),
         (error(429, details={"error_code": "enforced_spend_limit_reached"}), ModelError),
@@ -83,9 +84,18 @@ def test_nothing_is_sent_after_the_deadline():
         (error(413), ContextOverflow),
         (error(400, code="context_length_exceeded"), ContextOverflow),
         (error(400, type="exceed_context_size_error"), ContextOverflow),
+        (error(429, message="Request too large for gpt-4o on tokens per min (TPM)"), ContextOverflow),
+        (error(500, message="Input is too long for requested model."), ContextOverflow),
+        (error(500, message="context deadline exceeded"), TransientError),
+        (error(400, code="tool_use_failed"), TransientError),
+        (error(400, code="output_parse_failed", failed_generation="<call>"), TransientError),
+        (stream({"error": {"type": "invalid_request_error", "code": "tool_use_failed"}}), TransientError),
+        (error(400, code="cyber_policy"), Declined),
+        (error(400, code="content_filter"), Declined),
+        (error(503, code="moderation_unavailable"), TransientError),
         (error(200, code=502), TransientError),
         (error(200, code=402), ModelError),
-        (stream({"type": "error", "error": {"type": "invalid_request_error"}}), ModelError),
+        (stream({"type": "error", "error": {"type": "invalid_request_error"}}), BadRequest),
         (stream({"type": "error", "code": "server_error", "error": None}), TransientError),
         (stream({"choices": [{"error": {"code": 403}}]}), ModelError),
         (stream({"choices": [{"delta": {"content": "Hal"}, "finish_reason": "error"}]}), TransientError),
@@ -101,7 +111,7 @@ def test_a_failed_response_is_classified_by_its_code():
     reason = {"code": "context_length_exceeded", "message": "Too long."}
     found = failure(stream({"type": "response.failed", "response": {"error": reason}}), "openai")
 
-    assert (type(found), str(found), found.billed) == (ContextOverflow, "127.0.0.1 failed: Too long.", True)
+    assert (type(found), str(found), found.billed) == (ContextOverflow, "127.0.0.1 failed: Too long.", False)
 
 
 @pytest.mark.parametrize(

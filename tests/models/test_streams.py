@@ -152,7 +152,7 @@ def test_deepseek_gets_reasoning_content_on_every_turn():
     [
         ({"prompt_tokens": 9, "completion_tokens": 3, "total_tokens": 50}, Usage(9, 41)),
         ({"prompt_tokens": 9, "completion_tokens": 3, "prompt_cache_hit_tokens": 8}, Usage(9, 3, 8)),
-        ({"prompt_tokens": 9, "completion_tokens": 3, "prompt_cache_hit_tokens": 10}, None),
+        ({"prompt_tokens": 9, "completion_tokens": 3, "prompt_cache_hit_tokens": 10}, Usage(19, 3, 10)),
         ({"prompt_tokens": 0, "completion_tokens": 0}, None),
         ({"prompt_tokens": -9, "completion_tokens": 3}, None),
     ],

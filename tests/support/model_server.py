@@ -148,11 +148,13 @@ class Request:
 
 
 class ModelServer:
-    def __init__(self, script=(), *, window=None, faults=None, key=KEY):
+    def __init__(self, script=(), *, window=None, faults=None, key=KEY, listing=None):
         self.requests = []
         self.rejected = []
         """Why each request that broke a rule was refused."""
         self.window, self.key = window, key
+        self.listing = listing
+        """The reply to `GET /v1/models`, if there is one."""
         self.closing = threading.Event()
         self._script = script if callable(script) else iter(script)
         self._faults = faults or {}
@@ -262,6 +264,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+    def do_GET(self):
+        listing = self.server.model.listing if self.path == "/v1/models" else None
+        self.send_whole(fault(404, body="Not found") if listing is None else fault(200, body=listing))
 
     def do_POST(self):
         size = int(self.headers["content-length"])

@@ -40,6 +40,7 @@ class Chat(Wire):
                 answered.append(message["tool_call_id"])
                 continue
             check_answers(waiting, answered)
+            require(not answered or message["role"] != "user", "Unexpected role 'user' after role 'tool'")
             calls = message.get("tool_calls", [])
             waiting, answered = [call["id"] for call in calls], []
             require(message["role"] != "system" or number == 0, "The system message must come first")
