@@ -7,6 +7,7 @@ from itertools import islice
 LONGEST_TITLE = 120
 MOST_REMARKS = 4
 """How many lines of prose may come before a title."""
+MOST_FENCES = 8
 
 _FENCE = re.compile(r"\s*(?P<marks>`{3,}|~{3,})\s*(?P<language>[\w-]*)\s*")
 _PROSE = re.compile(r"|txt|md|markdown|(plain)?(text)?|(git-?)?commit", re.IGNORECASE)
@@ -28,7 +29,9 @@ _BODY_LABEL = re.compile(r"\A[\s#*]*(description|summary|body)\**(:\**|\n)", re.
 
 def titled(reply: str) -> str:
     """The reply from its title on. One that says nothing about the change keeps its words."""
-    lines = _unfenced(reply.strip().splitlines())
+    lines = reply.strip().splitlines()
+    for _ in range(MOST_FENCES):
+        lines = _unfenced(lines)
     if not (leading := list(islice(_telling(lines), MOST_REMARKS))):
         return "\n".join(lines).strip()
     number, title = next(_titles(leading, lines), leading[0])
@@ -55,7 +58,7 @@ def _unfenced(lines: list[str]) -> list[str]:
             end = number
             break
     inside = lines[start + 1 : end] if _PROSE.fullmatch(opening["language"]) else []
-    return _unfenced([*lines[:start], "", *inside, *lines[end + 1 :]])
+    return [*lines[:start], "", *inside, *lines[end + 1 :]]
 
 
 def _telling(lines: Sequence[str]) -> Iterator[tuple[int, str]]:

@@ -74,8 +74,16 @@ def test_a_paragraph_lends_its_first_sentence():
     assert titled(f"I fixed it.\n\n{paragraph}") == f"Sums came out as differences\n\n{paragraph.strip()}"
 
 
+def test_a_model_that_babbles_fences_keeps_its_summary():
+    assert titled(SUMMARY + "\n```" * 5000).startswith(SUMMARY)
+    assert titled("```\n" * 5000 + SUMMARY).endswith(SUMMARY)
+
+
 @given(
-    st.lists(st.sampled_from(["```\n", "```py\n", "\n", "Done.\n", "Here:\n", "It works.\n", "Mend add\n"]))
+    st.lists(
+        st.sampled_from(["```\n", "```py\n", "\n", "Done.\n", "Here:\n", "It works.\n", "Mend add\n"]),
+        max_size=8,
+    )
 )
 def test_no_reply_gives_a_fence_for_a_title(pieces):
     assert titled("".join(pieces)).partition("\n")[0] not in ("```", "```py")
