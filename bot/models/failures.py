@@ -23,6 +23,8 @@ _OVERFLOW = re.compile(
     re.IGNORECASE,
 )
 """A short cut. An overflow in other words is a `BadRequest`, and that leads to a fresh start too."""
+_OVER_A_RATE_LIMIT = re.compile("request too large", re.IGNORECASE)
+"""This one request is, so no wait would help."""
 _BAD_GENERATION = re.compile(
     r"failed_generation|tool_use_failed|(malformed|generate|pars(e|ing)).{0,20}call", re.IGNORECASE
 )
@@ -42,20 +44,19 @@ def classify(route: Route, status: int, headers: Mapping[str, str], body: str) -
     """`status` is 200 for an error inside a reply, which names its own kind."""
     error = _error_object(body)
     kinds = [str(error[name]) for name in ("code", "type", "error_type") if error.get(name)]
-    said = quote(route, str(error.get("message") or error or body))
+    said = quote(route, _message(error) or body)
     text = f"{route.host} {'failed' if status == 200 else f'answered {status}'}: {said}"
     policy = next(filter(_POLICY.search, kinds), None) if status in (200, 400, 403, 422, 451) else None
     if status == 200:
         status = _inner_status(error, " ".join(kinds))
 
+    if status in (400, 422) and _BAD_GENERATION.search(body):  # first, as the body quotes the model
+        return TransientError(text, retry_after=0)
     if status == 402 or _NO_CREDIT.search(body):
         return ModelError(f"{text} Add credit to the account, or raise its spend limit.")
     if policy:
         return Declined(f"{text} Its code is {quote(route, policy)}")
-    if status in (400, 422) and _BAD_GENERATION.search(body):
-        return TransientError(text, retry_after=0)
-    # A request that alone is over a rate limit gets a 429, and no wait would help.
-    if status == 413 or _OVERFLOW.search(said if status == 429 else body):
+    if status == 413 or (_OVER_A_RATE_LIMIT if status == 429 else _OVERFLOW).search(body):
         return ContextOverflow(text)
     advice = headers.get("x-should-retry")
     if advice == "true" or (advice != "false" and (status in (408, 409, 429) or status >= 500)):
@@ -80,6 +81,13 @@ def _error_object(body: str) -> Mapping[str, object]:
     if isinstance(found, dict):
         found = found.get("error") or found
     return found if isinstance(found, dict) else {"message": found}
+
+
+def _message(error: Mapping[str, object]) -> str:
+    """OpenRouter says only that its provider failed, and puts that provider's words aside."""
+    aside = error.get("metadata")
+    raw = aside.get("raw") if isinstance(aside, dict) else None
+    return ": ".join(str(part) for part in (error.get("message") or error, raw) if part)
 
 
 def _inner_status(error: Mapping[str, object], kinds: str) -> int:

@@ -63,6 +63,12 @@ def test_a_tag_that_is_only_mentioned_stays(text):
     assert reply_to(chat({"content": text})).text == text
 
 
+def test_groq_counts_tokens_in_a_field_of_its_own():
+    last = {"choices": [{"delta": {"content": "Done."}, "finish_reason": "stop"}], "x_groq": {"usage": USAGE}}
+
+    assert reply_to(stream(last, "[DONE]")).usage == Usage(9, 3)
+
+
 def test_commentary_is_no_part_of_an_answer():
     output = [
         {"type": "message", "phase": phase, "content": [{"type": "output_text", "text": text}]}
