@@ -21,7 +21,7 @@ from bot.workspace import lfs
 from bot.workspace.checkout import Checkout, Identity, without_login
 from bot.workspace.git import Git, split
 from bot.workspace.remote import Remote, Token
-from bot.workspace.trees import FILE, SUBMODULE, Edits, Entry, Trees, initialise
+from bot.workspace.trees import FILE, LINK, SUBMODULE, Edits, Entry, Trees, initialise
 
 BOT = Identity("Greenpatch", "41898282+github-actions[bot]@users.noreply.github.com")
 """GitHub credits a commit to whichever account its address names. This one is GitHub's own."""
@@ -198,7 +198,10 @@ class Repository:
 
     def patch(self, old: str, new: str) -> bytes:
         """The change in a form that `git apply` restores exactly."""
-        return self.git("diff-tree", "-p", "--binary", "--full-index", "--find-renames=100%", old, new, "--")
+        # `git apply` would take a link that was moved to be still in the way of a folder.
+        had_link = any(was and was.mode == LINK for was, _ in self.trees.difference(old, new).values())
+        renames = "--no-renames" if had_link else "--find-renames=100%"
+        return self.git("diff-tree", "-p", "--binary", "--full-index", renames, old, new, "--")
 
     def diff(self, old: str, new: str, paths: Iterable[str] = (), context: int = 3) -> str:
         """The change for reading."""

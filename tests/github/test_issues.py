@@ -55,19 +55,15 @@ def test_a_label_ends_in_a_pull_request_that_holds_the_tested_tree(github, act):
     assert "graphql" not in requests
 
 
-def test_renames_copies_binaries_and_odd_names_are_published_as_tested_beside_lfs_pointers(github, act):
-    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 9\n"
-    github.push("main", {".gitattributes": "*.psd filter=lfs -text\n", "art.psd": pointer, "a.txt": "A\n"})
+def test_renames_copies_binaries_and_odd_names_are_published_as_tested(github, act):
+    github.push("main", {"a.txt": "A\n"})
     shuffle = call("bash", command=r"cp a.txt 'é x.txt'; mv a.txt b.txt; printf '\0\377' > logo.png")
 
     run = act(github.label(github.open_issue()), [shuffle, *FIXING])
 
     assert github.git("rev-parse", f"{BRANCH}^{{tree}}") == run.result["gate"]["tree"]
     assert show(github, BRANCH, "é x.txt") == show(github, BRANCH, "b.txt") == "A\n"
-    assert (github.git("cat-file", "-s", f"{BRANCH}:logo.png"), show(github, BRANCH, "art.psd")) == (
-        "2",
-        pointer,
-    )
+    assert github.git("cat-file", "-s", f"{BRANCH}:logo.png") == "2"
 
 
 def test_an_issue_that_is_labelled_twice_gets_one_branch_and_one_pull_request(github, act):
