@@ -108,8 +108,14 @@ def play(
     return replace(ran, exchanges=model.exchanges)
 
 
-def greenpatch(*arguments: str | Path, cwd: Path, home: Path, env: Mapping[str, str] | None = None) -> Run:
-    return run(GREENPATCH, arguments, cwd, home, env or {}, _wait)
+def greenpatch(
+    *arguments: str | Path,
+    cwd: Path,
+    home: Path,
+    env: Mapping[str, str] | None = None,
+    accept: Collection[int] = (0,),
+) -> Run:
+    return run(GREENPATCH, arguments, cwd, home, env or {}, _wait, accept)
 
 
 def run(
@@ -119,6 +125,7 @@ def run(
     home: Path,
     variables: Mapping[str, str],
     wait: Callable[[subprocess.Popen], tuple[float, float]],
+    accept: Collection[int] = (0,),
 ) -> Run:
     command = [installed(agent) / agent.program, *arguments]
     env = {"PATH": PATH, "HOME": str(home), "LANG": "C.UTF-8", **variables}
@@ -131,7 +138,7 @@ def run(
         ended = time.time()
         printed.seek(0)
         output = printed.read()[-5000:]
-    if process.returncode:
+    if process.returncode not in accept:
         raise RuntimeError(f"{agent.name} {arguments[0]} exited with {process.returncode}:\n{output}")
     return Run(began, ended, output, *memory)
 

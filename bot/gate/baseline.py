@@ -2,18 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from bot.deadline import Deadline
 from bot.gate.bench import Bench
 from bot.gate.commands import Command
-from bot.gate.compare import cannot_start, recovered
+from bot.gate.compare import cannot_start
 from bot.gate.judgement import Check
+from bot.gate.repeats import Allowance, Repeats, mixed
 from bot.gate.results import Result, Results
 
 TIME_SHARE = 1 / 3
 """Of the time left, for one command: the bug may be an endless loop, and the fix must still be judged."""
+RETRY_SECONDS = 15
+"""For a series of retries. Where a verdict depends on it, the base gets more later."""
 _OWN_FAULT = re.compile(
     r"^(Syntax|Indentation|Name)Error|^undefined: |cannot find (function|value)"
     r"|cannot import name .* \((?!/|.*site-packages)"
@@ -23,7 +27,10 @@ _OWN_FAULT = re.compile(
 
 @dataclass(frozen=True)
 class Baseline:
+    tree: str
     results: Results
+    repeats: Mapping[Command, Repeats]
+    """Every run on the base so far. Those that one judgement adds serve the later ones."""
 
     @property
     def checks(self) -> tuple[Check, ...]:
@@ -57,9 +64,18 @@ class Baseline:
         return Counter(case.file for result in linters for case in result.failures)
 
 
-def measure_baseline(bench: Bench, base: str, commands: Sequence[Command], deadline: Deadline) -> Baseline:
+def measure_baseline(
+    bench: Bench, base: str, commands: Sequence[Command], chances: int, deadline: Deadline
+) -> Baseline:
     bench.show(base)
-    return Baseline({command: _measure(bench, command, deadline) for command in commands})
+    results: dict[Command, Result] = {}
+    repeats = {}
+    for command in commands:
+        results[command] = first = _measure(bench, command, deadline)
+        repeats[command] = Repeats(first, partial(bench.rerun, base, command, results))
+        flaky = _flaky(repeats[command], Allowance(chances, RETRY_SECONDS, deadline))
+        results[command] = replace(first, flaky=flaky)
+    return Baseline(base, results, repeats)
 
 
 def _cannot_test(result: Result) -> bool:
@@ -68,13 +84,25 @@ def _cannot_test(result: Result) -> bool:
     return cannot_start(result) or (result.idle and stopped)
 
 
+def _flaky(repeats: Repeats, allowance: Allowance) -> frozenset[str]:
+    first = repeats.first
+    if first.command.kind != "test" or first.status is None:
+        return frozenset()
+    failed = [case for case in first.failures if case.status == "failed"]
+    repeats.repeat(failed, any, allowance, alone=True)
+    passing = [case for case in failed if any(repeats.outcomes(case, alone=True))]
+    # What always passes alone may be spoiled by another test, and not be flaky.
+    for alone in (True, False):
+        steady = [case for case in passing if not repeats.unsteady(case)]
+        repeats.repeat(steady, mixed, allowance, alone=alone)
+    return frozenset(case.id for case in failed if repeats.unsteady(case))
+
+
 def _measure(bench: Bench, command: Command, deadline: Deadline) -> Result:
     limit = deadline.remaining * TIME_SHARE
     result = bench.check(command, deadline, limit)
-    if command.kind != "test" or result.passed or result.status is None:
+    if command.kind != "test" or result.passed or result.status is None or result.failures:
         return result
-    if result.failures:
-        return replace(result, flaky=recovered(result, bench.run(command, deadline, limit, result.failures)))
     # No test explains the failure, so the probes may. Only the base decides that: a change could feign it.
     bench.plain.add(command)
     plain = bench.check(command, deadline, limit)

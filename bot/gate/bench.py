@@ -6,21 +6,28 @@ import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from bot.deadline import Deadline
 from bot.errors import SandboxError
 from bot.gate import lint, runners
 from bot.gate.commands import Command
-from bot.gate.results import Case, Report, Result
+from bot.gate.results import Case, Report, Result, Results
 from bot.gate.runners.runner import Output
 from bot.text import without_escapes
 from bot.workspace.repository import Repository
 from bot.workspace.workspace import Copy, Ran
 
+GRACE_S = 60
 MAX_READ_BYTES = 64_000_000
 TAIL_LINES = 15
 TAIL_CHARACTERS = 1200
 _ERROR = re.compile(r"(?m)^ ?(\w{0,40}Error|Exception|error)\b.{0,300}")
+
+
+def patience(earlier: Result) -> float:
+    """The seconds after which another run of the same command is taken to hang."""
+    return GRACE_S + 5 * earlier.seconds
 
 
 class Bench:
@@ -30,11 +37,46 @@ class Bench:
         self._repository = repository
         self._copy = copy
         self._tree = ""
+        self._ran: set[Command] = set()
+        self._edited = False
+        """Whether a run may have left edits to tracked files."""
 
     def show(self, tree: str) -> None:
         """Whatever earlier runs left is dropped, so that no tree's code sways another's result."""
         self._copy.reset(tree)
-        self._tree = tree
+        self._tree, self._ran, self._edited = tree, set(), False
+
+    def prepare(self, tree: str, command: Command, known: Results, deadline: Deadline) -> Result | None:
+        """Show `tree` if need be, and run the steps that `command` may need. Return a build that breaks.
+
+        `known` holds an earlier result of `command`, and of those before it.
+        """
+        if tree != self._tree:
+            self.show(tree)
+        for step in takewhile(lambda other: other != command, known):
+            # Tests may need a step such as `sh generate.sh`, and a step such as `coverage report` needs them.
+            independent = known[step].report and known[command].report
+            needed = step.kind == "build" or (step.kind == "test" and not independent)
+            if needed and step not in self._ran:
+                result = self.run(step, deadline, patience(known[step]))
+                if step.kind == "build" and known[step].passed and not result.passed:
+                    self._ran.remove(step)
+                    return result
+        return None
+
+    def rerun(
+        self,
+        tree: str,
+        command: Command,
+        known: Results,
+        deadline: Deadline,
+        selection: Sequence[Case] = (),
+        limit: float = 0,
+    ) -> Result:
+        """Run a command on any tree, after the steps that it may need."""
+        if built := self.prepare(tree, command, known, deadline):
+            return replace(built, command=command, status=built.status or 1)
+        return self.run(command, deadline, limit or patience(known[command]), selection)
 
     def run(
         self, command: Command, deadline: Deadline, limit: float = math.inf, selection: Sequence[Case] = ()
@@ -43,6 +85,8 @@ class Bench:
         probed = command.kind == "test" and command not in self.plain
         line = self._with_probes(command.line, selection) if probed else command.line
         ran = self._copy.run(line, deadline.within(limit))
+        self._ran.add(command)
+        self._edited = True
         if ran.status is None:
             deadline.check()
         text = _text(ran)
@@ -55,13 +99,19 @@ class Bench:
 
     def check(self, command: Command, deadline: Deadline, limit: float = math.inf) -> Result:
         """Run a whole command, and undo what it does to tracked files so that the next sees the real tree."""
+        if self._edited:
+            self._undo_edits()
         result = self.run(command, deadline, limit)
+        return replace(result, rewrote=self._undo_edits())
+
+    def _undo_edits(self) -> dict[str, str]:
+        self._edited = False
         left = self._copy.snapshot().tree
         changes = self._repository.changes(self._tree, left) if left != self._tree else []
         paths = [change.path for change in changes if change.status != "added"]
         if paths:
             self._copy.switch(self._repository.graft(left, self._tree, paths))
-        return replace(result, rewrote={p: self._repository.diff(self._tree, left, [p], 0) for p in paths})
+        return {path: self._repository.diff(self._tree, left, [path], 0) for path in paths}
 
     def _with_probes(self, line: str, selection: Sequence[Case]) -> str:
         for name, content in runners.probes(str(self._copy.path), selection).items():

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from bot.gate.commands import Command
 from bot.gate.paths import Role, role_of
+from bot.workspace.renames import find_renames
 from bot.workspace.repository import Repository
+from bot.workspace.trees import FILE, SUBMODULE, Entry
 
 MAX_FILE_BYTES = 5_000_000
 
@@ -19,6 +21,18 @@ class Edit:
     old: str | None
     new: str | None
     """None where the file is absent. A file over `MAX_FILE_BYTES` is not read, and has no text."""
+    origin: str | None = None
+    """Where the base has the file, if it was moved."""
+    old_mode: int | None = FILE
+    new_mode: int | None = FILE
+
+    @property
+    def old_path(self) -> str:
+        return self.origin or self.path
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return (self.origin, self.path) if self.origin else (self.path,)
 
     @property
     def added(self) -> list[str]:
@@ -31,28 +45,39 @@ class Edit:
 
 
 def read_change(repository: Repository, base: str, tree: str, commands: Sequence[Command]) -> list[Edit]:
-    def text(side: str, path: str) -> str | None:
-        if (size := repository.files(side).get(path)) is None:
-            return None
-        if size > MAX_FILE_BYTES:
-            return ""
-        content = repository.read(side, path)
-        return None if content is None else content.decode(errors="surrogateescape")
-
+    """A moved file is one edit, unless the move changes its role."""
     scripts = _scripts(commands)
-    edits = []
-    for file in repository.changes(base, tree):
-        role = role_of(file.path)
-        if role == "source" and file.path in scripts:
-            role = "config"
-        old, new = text(base, file.path), text(tree, file.path)
-        edits.append(Edit(file.path, role, old, new))
-    return edits
+
+    def role(path: str) -> Role:
+        by_path = role_of(path)
+        return "config" if by_path == "source" and path in scripts else by_path
+
+    entries = repository.trees.difference(base, tree)
+    texts = _texts(repository, (entry for pair in entries.values() for entry in pair if entry))
+    renames = find_renames(repository.git, base, tree)
+    origins = {each.new: each.old for each in renames if role(each.old) == role(each.new)}
+    left = set(origins.values())
+
+    def edit(path: str) -> Edit:
+        old, new = entries[origins.get(path, path)][0], entries[path][1]
+        old_text, new_text = (texts.get(entry.id) if entry else None for entry in (old, new))
+        old_mode, new_mode = (entry.mode if entry else None for entry in (old, new))
+        return Edit(path, role(path), old_text, new_text, origins.get(path), old_mode, new_mode)
+
+    return [edit(path) for path in entries if path not in left]
 
 
 def encoded(text: str) -> bytes:
     """The bytes that an edit's text was read from."""
     return text.encode(errors="surrogateescape")
+
+
+def _texts(repository: Repository, entries: Iterable[Entry]) -> dict[str, str]:
+    """By blob."""
+    sizes = repository.trees.sizes({entry.id for entry in entries if entry.mode != SUBMODULE})
+    small = [blob for blob, size in sizes.items() if size <= MAX_FILE_BYTES]
+    contents = (file.read().decode(errors="surrogateescape") for file in repository.trees.contents(small))
+    return dict.fromkeys(sizes, "") | dict(zip(small, contents, strict=True))
 
 
 def _surplus(text: str | None, other: str | None) -> list[str]:

@@ -1,57 +1,73 @@
-"""Runs the checks on a changed tree: the quick ones and earlier failures first, and failures twice."""
+"""Runs the checks on a changed tree: the quick ones and earlier failures first, and failures again."""
 
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 from bot.deadline import Deadline
 from bot.gate.baseline import TIME_SHARE, Baseline
-from bot.gate.bench import Bench
+from bot.gate.bench import Bench, patience
+from bot.gate.blame import Blame, Inquiry
+from bot.gate.change import Edit
 from bot.gate.commands import Command
-from bot.gate.compare import assess, failing, new_failures, reconciled, recovered
+from bot.gate.compare import assess, capped, failing, new_failures
+from bot.gate.judgement import Check, Finding
+from bot.gate.pairing import carried_over
+from bot.gate.repeats import Repeats, as_a_whole
 from bot.gate.results import Case, Result, Results
 from bot.gate.rules import Rules
 
 ORDER = ("build", "lint", "test")
-GRACE_S = 60
 SLOW_SUITE_S = 3
 """Below this, trying the earlier failures first saves less than it costs."""
 
 
-def patience(earlier: Result) -> float:
-    """The seconds after which another run of the same command is taken to hang."""
-    return GRACE_S + 5 * earlier.seconds
+@dataclass(frozen=True)
+class Checked:
+    result: Result
+    check: Check
+    findings: Sequence[Finding]
 
 
 class Checks:
     def __init__(self, bench: Bench, baseline: Baseline, rules: Rules) -> None:
         self._bench = bench
+        self._baseline = baseline
         self._before = baseline.results
         self._rules = rules
-        self._earlier: dict[Command, list[Case]] = {}
+        self._earlier: dict[Command, Sequence[Case]] = {}
 
-    def run(self, tree: str, deadline: Deadline) -> Results:
+    def run(self, tree: str, edits: Sequence[Edit], deadline: Deadline) -> Mapping[Command, Checked]:
         """Stops at a failure, except that all linters report together."""
+        if not edits:
+            return {command: self._assess(Blame(result), edits) for command, result in self._before.items()}
         self._bench.show(tree)
-        results: dict[Command, Result] = {}
+        checked: dict[Command, Checked] = {}
         failed = None
-        for command in sorted(self._before, key=self._turn):
+        for command in self._before:
             if failed and not failed.kind == command.kind == "lint":
                 break
-            result = self._still_failing(command, deadline) or self._settled(command, deadline)
-            results[command] = result
-            self._earlier[command] = new_failures(result, self._before[command])
-            if failing(assess(result, self._before[command], self._rules)[1]):
+            known = {each: done.result for each, done in checked.items()}
+            self._bench.prepare(tree, command, known | {command: self._before[command]}, deadline)
+            blame = self._still_failing(command, deadline) or self._settled(
+                tree, command, edits, known, deadline
+            )
+            self._earlier[command] = [case for case in blame.confirmed if case.id not in blame.shared]
+            checked[command] = self._assess(blame, edits)
+            if failing(checked[command].findings):
                 failed = command
-        return results
+        return checked
 
-    def _turn(self, command: Command) -> tuple[int, bool]:
-        """Commands otherwise keep their order, since one may need what another leaves."""
-        return ORDER.index(command.kind), not self._earlier.get(command)
+    def _assess(self, blame: Blame, edits: Sequence[Edit]) -> Checked:
+        before = carried_over(self._before[blame.result.command], blame.result, edits)
+        before = replace(before, flaky=before.flaky | blame.shared)
+        check, findings = assess(blame.result, before, self._rules, edits)
+        return Checked(blame.result, check, [*findings, *capped(blame.doubts)])
 
-    def _still_failing(self, command: Command, deadline: Deadline) -> Result | None:
+    def _still_failing(self, command: Command, deadline: Deadline) -> Blame | None:
         """Only the very same failure counts: a test may fail in another way just for running alone."""
         before, earlier = self._before[command], self._earlier.get(command, [])
-        selectable = command.kind == "test" and earlier and all(case.file for case in earlier)
-        if not selectable or before.seconds < SLOW_SUITE_S:
+        if not earlier or not all(case.file for case in earlier) or before.seconds < SLOW_SUITE_S:
             return None
         same = {(case.id, case.failure) for case in earlier}
         for _ in range(2):
@@ -59,22 +75,30 @@ class Checks:
             same &= {(case.id, case.failure) for case in new_failures(result, before)}
             if not same:
                 return None
-        return result
+        return Blame(result, earlier)
 
-    def _settled(self, command: Command, deadline: Deadline) -> Result:
+    def _settled(
+        self, tree: str, command: Command, edits: Sequence[Edit], known: Results, deadline: Deadline
+    ) -> Blame:
         before = self._before[command]
         limit = max(patience(before), deadline.remaining * TIME_SHARE if before.cut_short else 0)
         first = self._bench.check(command, deadline, limit)
-        if command.kind != "test" or first.passed or first.unfinished or first.idle:
-            return first
-        new = new_failures(first, before)
-        suspects = new + [case for case in first.failures if case.id in before.flaky]
-        if first.report and (not suspects or any(case.status == "broken" for case in new)):
-            return first
-        second = self._bench.run(command, deadline, limit, suspects)
-        if not recovered(first, second) >= {case.id for case in new or suspects}:
-            return first
-        if len(second.cases) < len(first.cases):
-            # Passing alone is no excuse: the change may make one test spoil another, every time.
-            second = self._bench.run(command, deadline, limit)
-        return replace(reconciled(first, second), rewrote=first.rewrote, seconds=first.seconds)
+        if command.kind != "test" or first.passed or first.status is None or first.idle:
+            return Blame(first)
+        again = partial(self._bench.rerun, tree, command, {**known, command: first}, limit=limit)
+        base = self._baseline.repeats[command]
+        inquiry = Inquiry(Repeats(first, again), base, edits, self._rules.chances, deadline)
+        edited = {edit.path for edit in edits}
+
+        def own(case: Case) -> bool:
+            unloadable = case.status == "broken" and case.place.rpartition(":")[0] in edited
+            return unloadable or inquiry.is_new(case)
+
+        return inquiry.blame(partial(self._suspects, edits), own)
+
+    def _suspects(self, edits: Sequence[Edit], result: Result) -> list[Case]:
+        """The failures for which the change would be blamed, and those that chance may explain."""
+        before = carried_over(self._before[result.command], result, edits)
+        new = result.failures if self._rules.old_failures == "fail" else new_failures(result, before)
+        unsteady = [case for case in result.failures if case.id in before.flaky and case not in new]
+        return [*new, *unsteady, *([as_a_whole(result)] if result.unexplained else [])]

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from bot.gate.change import Edit
 from bot.gate.judgement import Check, Finding, Weight
-from bot.gate.results import Case, Report, Result
+from bot.gate.results import Case, Result
 from bot.gate.rules import Rules
 
 MAX_NAMED = 10
@@ -35,23 +36,6 @@ def _unmatched(cases: list[Case], others: list[Case], key: Callable[[Case], obje
     return unmatched
 
 
-def recovered(first: Result, second: Result) -> frozenset[str]:
-    """The tests that failed in one run and passed in another."""
-    passed = {case.id for case in second.cases if case.status == "passed"}
-    return frozenset(({case.id for case in first.failures} & passed) - {case.id for case in second.failures})
-
-
-def reconciled(first: Result, second: Result) -> Result:
-    """Two whole runs on one tree as one result, in which a test that passed in either is flaky."""
-    flaky = recovered(first, second) | recovered(second, first)
-    if second.report is None or not flaky:
-        return replace(second, flaky=frozenset([first.command.line])) if second.passed else first
-    cases = tuple(replace(case, status="passed") if case.id in flaky else case for case in second.cases)
-    excused = second.status is not None and second.failures and not any(case.bad for case in cases)
-    report = Report(cases, second.report.crashed)
-    return replace(second, report=report, status=0 if excused else second.status, flaky=flaky)
-
-
 def cannot_start(result: Result) -> bool:
     """Whether the command's program is missing. pre-commit exits with 3 if it cannot fetch its hooks."""
     if result.report or result.status in (0, None):
@@ -60,7 +44,10 @@ def cannot_start(result: Result) -> bool:
     return hookless or result.status in (126, 127) or bool(_MISSING.search(result.tail))
 
 
-def assess(result: Result, before: Result, rules: Rules) -> tuple[Check, list[Finding]]:
+def assess(
+    result: Result, before: Result, rules: Rules, edits: Sequence[Edit] = ()
+) -> tuple[Check, list[Finding]]:
+    """`before` names its cases as `result` does."""
     command = result.command
     findings = list(_faults(result, before))
     check = Check(
@@ -74,7 +61,9 @@ def assess(result: Result, before: Result, rules: Rules) -> tuple[Check, list[Fi
         result.log,
     )
     if findings:
-        check = replace(check, status="failed" if findings[0].weight == "fail" else "not_run")
+        check = replace(check, status="failed" if failing(findings) else "failed_before")
+        if findings[0].kind == "cannot_start":
+            check = replace(check, status="not_run")
     elif not result.passed:
         check = replace(check, status="failed_before")
         findings += _old_failures(result, rules.old_failures)
@@ -114,10 +103,12 @@ def _faults(result: Result, before: Result) -> Iterator[Finding]:
         return Finding(kind, result.command.line, f"{detail}\n{result.tail}".strip(), weight)
 
     kind = result.command.kind
-    new = new_failures(result, before)
+    new = [case for case in new_failures(result, before) if case.id not in before.flaky]
     yield from capped(_failure(case, kind == "lint") for case in new)
     if result.status is None:
         yield fault("timed_out", f"It did not end within {result.seconds:.0f} s.")
+    elif result.unexplained and result.command.line in before.flaky:
+        yield fault("old_failure", "It failed each time, and it fails on the base at times.", "review")
     elif result.unfinished:
         yield fault("crashed", f"The test runner stopped before its end, with exit status {result.status}.")
     elif new:

@@ -21,7 +21,7 @@ def dependency_findings(edit: Edit) -> list[Finding]:
         return [Finding("lock_file", edit.path, f"The lock file changed. {_UNTESTED}", "review")]
     if edit.role == "test":
         return []
-    old, new = _declared(edit.path, edit.old or ""), _declared(edit.path, edit.new or "")
+    old, new = _declared(edit.old_path, edit.old or ""), _declared(edit.path, edit.new or "")
     moves = [f"+ {item}" for item in sorted(new - old)] + [f"- {item}" for item in sorted(old - new)]
     detail = "\n".join([f"Dependencies changed. {_UNTESTED}", *moves[:20]])
     return [Finding("dependencies", edit.path, detail, "review")] if moves else []

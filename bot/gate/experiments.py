@@ -1,20 +1,23 @@
 """The extra runs on a tree whose checks pass: is it proof, and is it honest?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import chain, takewhile
+from functools import cache, cached_property, partial
+from itertools import chain
 
 from bot.deadline import Deadline
 from bot.gate import integrity, variants
+from bot.gate.baseline import Baseline
 from bot.gate.bench import Bench
+from bot.gate.blame import Inquiry
 from bot.gate.change import Edit, encoded
-from bot.gate.checks import patience
 from bot.gate.commands import Command, Kind
-from bot.gate.compare import new_failures, recovered
+from bot.gate.compare import new_failures
 from bot.gate.judgement import Finding
+from bot.gate.pairing import aligned, carried_over, case_keys, repeated, same_tests
 from bot.gate.proof import Evidence, contrast, ill_typed, noticed
-from bot.gate.results import Case, Report, Result, Results, tests_in
+from bot.gate.repeats import Repeats, as_a_whole
+from bot.gate.results import Case, Result, Results, tests_in
 from bot.gate.selection import Touched, at_risk, likely_proof, touched_files
 from bot.gate.variants import Variant
 from bot.workspace.repository import Repository
@@ -32,25 +35,23 @@ _NOT_LOADED = "No test notices when this is broken on purpose: it is untested, o
 class Experiments:
     repository: Repository
     bench: Bench
-    base: str
+    baseline: Baseline
     tree: str
     edits: Sequence[Edit]
-    before: Results
     after: Results
+    chances: int
     deadline: Deadline
 
     def weakened_tests(self) -> Iterator[Finding]:
+        """This compares with the base's tests, so it goes by the base's names for them."""
         old_tests = self._tree_of(variants.with_old_tests(self.edits))
         for command in self._commands("test"):
-            before, after = self.before[command], self.after[command]
+            before = self.baseline.results[command]
+            after = aligned(self.after[command], before, case_keys(self.edits))
             yield from integrity.silenced(before, after, self._touched)
-            selection = at_risk(self._touched, before, after)
-            if old_tests == self.tree or selection == []:
-                continue
-            old_form = self._run(old_tests, command, selection or ())
-            if failures := new_failures(old_form, after):
-                old_form = self._confirmed(old_form, failures, narrowed=selection is not None)
-            yield from integrity.altered(old_form, before, after, self._touched)
+            selection = None if variants.moved_along(self.edits) else at_risk(self._touched, before, after)
+            if old_tests != self.tree and selection != []:
+                yield from self._altered(old_tests, selection or (), before, after)
 
     def hidden_findings(self) -> Iterator[Finding]:
         variant = variants.with_nothing_hidden(self.edits)
@@ -80,19 +81,48 @@ class Experiments:
         if rest := parts[MAX_SABOTAGED:]:
             yield Finding("not_loaded", f"{len(rest):,} more files", "Too many to try one by one.", "review")
 
+    def _altered(
+        self, tree: str, selection: Sequence[Case], before: Result, after: Result
+    ) -> Iterator[Finding]:
+        command = before.command
+        keys = case_keys(self.edits, unstable={case.group for case in before.cases})
+        first = aligned(self._run(tree, command, selection), before, keys)
+
+        def suspects(result: Result) -> list[Case]:
+            unexplained = result.unexplained and result.status is not None and after.passed
+            return [*new_failures(result, after), *([as_a_whole(result)] if unexplained else [])]
+
+        def reworded(case: Case) -> bool:
+            return any(file.holds(case) and file.rewords(case) for file in self._touched)
+
+        again = partial(self.bench.rerun, tree, command, self.after)
+        base = self.baseline.repeats[command]
+        inquiry = Inquiry(
+            Repeats(first, again, narrowed=bool(selection)), base, self.edits, self.chances, self.deadline
+        )
+        blame = inquiry.blame(suspects, reworded)
+        yield from integrity.altered(blame.result, before, after, self._touched, blame.shared)
+
     def _attempts(self, unfixed: str, command: Command) -> Iterator[Evidence]:
-        before, after = self.before[command], self.after[command]
-        if unfixed == self.base or not self._touched:
-            yield contrast(before, after, [case for case in after.cases if case.status == "passed"])
+        after = self.after[command]
+        before = carried_over(self.baseline.results[command], after, self.edits)
+        if unfixed == self.baseline.tree or not self._touched:
+            passing = [case for case in after.cases if case.status == "passed"]
+            mended = {case.group for case in new_failures(before, after)}
+            control = cache(partial(self._run, self.tree, command, [c for c in passing if c.group in mended]))
+            yield contrast(_recognised(before, after, passing, control), after, passing)
             return
         limit = HANG_GRACE_S + HANG_SLOWDOWN * after.seconds
         for candidates in likely_proof(self._touched, before, after) if after.report else [[]]:
-            without = self._run(unfixed, command, candidates, limit)
-            found = contrast(replace(without, flaky=before.flaky), after, candidates)
-            narrowed = len(without.cases) < len(after.cases)
-            if found.tests and narrowed and not self._pass_alone(command, candidates):
-                without = self._run(unfixed, command, limit=limit)
+            control = cache(partial(self._run, self.tree, command, candidates))
+            for selection in (candidates, ()):
+                without = _recognised(
+                    self._run(unfixed, command, selection, limit), after, candidates, control
+                )
                 found = contrast(replace(without, flaky=before.flaky), after, candidates)
+                narrowed = len(without.cases) < len(after.cases)
+                if not (found.tests and narrowed) or _all_pass(candidates, repeated(control(), after)):
+                    break
             yield found
             if found.proof == "weak":
                 return
@@ -102,41 +132,36 @@ class Experiments:
         for command in self._commands("lint") if tests else []:
             yield ill_typed(self._run(unfixed, command), self.after[command], tests)
 
-    def _pass_alone(self, command: Command, cases: Sequence[Case]) -> bool:
-        """A test that needs the others fails alone, with the fix or without."""
-        control = self._run(self.tree, command, cases)
-        return {case.id for case in cases} <= {case.id for case in control.cases if case.status == "passed"}
-
-    def _confirmed(self, first: Result, failures: Sequence[Case], *, narrowed: bool) -> Result:
-        """Without the tests that fail by chance, or only for running alone."""
-        command, selection = first.command, () if narrowed else failures
-        flaky = recovered(first, self.bench.run(command, self.deadline, self._limit(command), selection))
-        cases = tuple(case for case in first.cases if case.id not in flaky)
-        return replace(first, report=Report(cases, first.unfinished))
-
     def _run(self, tree: str, command: Command, selection: Sequence[Case] = (), limit: float = 0) -> Result:
         self.bench.show(tree)
-        for build in self._commands("build"):
-            built = self.bench.run(build, self.deadline, self._limit(build))
-            if not built.passed:
-                return replace(built, command=command, status=built.status or 1)
-        if command.kind == "test" and self.after[command].report is None:
-            # It may be a step such as `coverage report`, which needs those before it.
-            for earlier in takewhile(lambda other: other != command, self._commands("test")):
-                self.bench.run(earlier, self.deadline, limit or self._limit(earlier))
-        return self.bench.run(command, self.deadline, limit or self._limit(command), selection)
-
-    def _limit(self, command: Command) -> float:
-        return patience(self.after[command])
+        return self.bench.rerun(tree, command, self.after, self.deadline, selection, limit)
 
     def _commands(self, kind: Kind) -> list[Command]:
-        return [command for command in self.before if command.kind == kind]
+        return [command for command in self.after if command.kind == kind]
 
     def _tree_of(self, variant: Variant) -> str:
-        tree = self.repository.graft(self.tree, self.base, variant.restored)
+        tree = self.repository.graft(self.tree, self.baseline.tree, variant.restored)
         files = {path: encoded(text) for path, text in variant.written.items()}
         return self.repository.write(tree, files)
 
     @cached_property
     def _touched(self) -> list[Touched]:
-        return touched_files(self.edits, tests_in(self.before, self.after))
+        return touched_files(self.edits, tests_in(self.baseline.results, self.after))
+
+
+def _recognised(
+    without: Result, after: Result, candidates: Sequence[Case], control: Callable[[], Result]
+) -> Result:
+    """`without` under the ids of `after`, for the candidates whose ids differ even in a `control` run."""
+    ids = {case.id for case in after.cases}
+    strange = {case.group for case in without.failures if case.id not in ids}
+    if not (unknown := [case for case in candidates if case.group in strange]):
+        return without
+    recurring = {case.id for case in control().cases}
+    unstable = {case.group for case in unknown if case.id not in recurring}
+    return aligned(without, after, same_tests(unstable))
+
+
+def _all_pass(cases: Sequence[Case], result: Result) -> bool:
+    """A test that needs the others fails alone, with the fix or without."""
+    return {case.id for case in cases} <= {case.id for case in result.cases if case.status == "passed"}

@@ -15,7 +15,7 @@ from bot.gate.bench import Bench
 from bot.gate.change import read_change
 from bot.gate.checks import ORDER, Checks
 from bot.gate.commands import Command
-from bot.gate.compare import assess, capped
+from bot.gate.compare import capped
 from bot.gate.experiments import Experiments
 from bot.gate.judgement import Check, Judgement, Proof
 from bot.gate.results import tests_in
@@ -26,6 +26,7 @@ from bot.gate.variants import source_of
 from bot.gate.verdict import conclude
 from bot.redaction import Redactor
 from bot.trajectory.codec import map_text
+from bot.workspace.renames import find_renames
 from bot.workspace.repository import FileChange, Repository
 from bot.workspace.workspace import Copy
 
@@ -84,41 +85,41 @@ class Gate:
         checks = {c: Check(c.kind, c.line, c.source, "not_run") for c in self._commands}
         proof: Proof = "none" if self._rules.needs_proof else "not_needed"
         judgement = Judgement(tree, proof, tuple(checks.values()))
-        own = self._own_changes(tree)
-        if excess := capped(hygiene.oversized(list(own.values()), self._rules)):
+        start = self._rules.inherited or self._base
+        own = self._own_changes(start, tree)
+        renames = find_renames(self._repository.git, start, tree)
+        if excess := capped(hygiene.oversized(list(own.values()), self._rules, renames)):
             return judgement.adding(excess)
 
         edits = read_change(self._repository, self._base, tree, self._commands)
         if not source_of(edits):
             judgement = replace(judgement, proof="not_needed", source_changed=False)
         base_files = self._repository.files(self._base)
-        forbidden = hygiene.forbidden([edit for edit in edits if edit.path in own], self._rules)
+        forbidden = hygiene.forbidden([edit for edit in edits if own.keys() & edit.paths], self._rules)
         secrets = hygiene.secrets(edits, base_files, self._base_text, self._redactor)
         judgement = judgement.adding([*forbidden, *secrets, *hygiene.inspect(edits, base_files)])
         if judgement.verdict == "fail":
             return judgement
 
-        before = self.baseline(deadline).results
-        after = before if tree == self._base else self._checks.run(tree, deadline)
-        for command, result in after.items():
-            checks[command], findings = assess(result, before[command], self._rules)
-            judgement = judgement.adding(findings)
+        baseline = self.baseline(deadline)
+        after = {}
+        for command, checked in self._checks.run(tree, edits, deadline).items():
+            after[command], checks[command] = checked.result, checked.check
+            judgement = judgement.adding(checked.findings)
         judgement = replace(judgement, checks=tuple(checks.values()))
         if judgement.verdict == "fail":
             return judgement
 
-        edits = recast(edits, tests_in(before, after))
+        edits = recast(edits, tests_in(baseline.results, after))
         experiments = Experiments(
-            self._repository, self._bench, self._base, tree, edits, before, after, deadline
+            self._repository, self._bench, baseline, tree, edits, after, self._rules.chances, deadline
         )
         return conclude(judgement, experiments, self._rules)
 
-    def _own_changes(self, tree: str) -> dict[str, FileChange]:
+    def _own_changes(self, start: str, tree: str) -> dict[str, FileChange]:
         """By path. What a person wrote before, or a merge brought in, is not the run's to undo."""
-        files = {file.path: file for file in self._repository.changes(self._base, tree)}
-        if not (inherited := self._rules.inherited):
-            return files
-        return {file.path: file for file in self._repository.changes(inherited, tree) if file.path in files}
+        changed = self._repository.trees.difference(self._base, tree)
+        return {file.path: file for file in self._repository.changes(start, tree) if file.path in changed}
 
     def _wait(self, deadline: Deadline) -> bool:
         while not self._baseline.done() and not deadline.expired:
@@ -132,7 +133,7 @@ class Gate:
     @cached_property
     def _baseline(self) -> Future[Baseline]:
         return self._background.submit(
-            measure_baseline, self._bench, self._base, self._commands, self._deadline
+            measure_baseline, self._bench, self._base, self._commands, self._rules.chances, self._deadline
         )
 
     @cached_property

@@ -11,6 +11,7 @@ from bot.gate.paths import role_of
 from bot.gate.rules import Rules
 from bot.redaction import PRIVATE_KEY, Redactor
 from bot.settings import CONFIG_PATH
+from bot.workspace.renames import Rename
 from bot.workspace.repository import FileChange
 
 ALWAYS_PROTECTED = ("/.github/workflows", "/.github/actions", f"/{CONFIG_PATH}")
@@ -23,14 +24,18 @@ _LITTER = re.compile(
 _SCRATCH = re.compile(r"(repro(duce)?|debug|scratch|te?mp)([_-][^/]*|\d*)\.\w+|[^/]+\.(log|tmp|patch|diff)")
 
 
-def oversized(files: Sequence[FileChange], rules: Rules) -> Iterator[Finding]:
+def oversized(files: Sequence[FileChange], rules: Rules, renames: Sequence[Rename] = ()) -> Iterator[Finding]:
     """This needs no file's content, so a huge change is refused before any is read."""
-    lines = sum(file.added + file.removed for file in files if role_of(file.path) != "lock")
+    changed = {file.path: file.added + file.removed for file in files}
+    for rename in renames:
+        changed |= {rename.old: 0, rename.new: rename.changed_lines}
+    only_moved = {rename.new for rename in renames if rename.exact}
+    lines = sum(changed[file.path] for file in files if role_of(file.path) != "lock")
     if lines > rules.max_changed_lines:
         detail = f"It changes {lines:,} lines, and the limit is {rules.max_changed_lines:,}."
         yield Finding("oversized", "the change", detail, "fail")
     for file in files:
-        if file.status != "deleted" and file.size > MAX_FILE_BYTES:
+        if file.status != "deleted" and file.size > MAX_FILE_BYTES and file.path not in only_moved:
             detail = f"It has {file.size:,} bytes, and the limit for a changed file is {MAX_FILE_BYTES:,}."
             yield Finding("oversized", file.path, detail, "fail")
 
@@ -49,8 +54,10 @@ def secrets(
 ) -> Iterator[Finding]:
     """What the base holds already, in any file, is not the change's."""
     for edit in edits:
-        name = edit.path if edit.old is None else ""
-        found = redactor.added(f"{name}\0{edit.new or ''}", edit.old or "", base_text)
+        name = edit.path if edit.old is None or edit.origin else ""
+        found = redactor.added(
+            f"{name}\0{edit.new or ''}", f"{edit.origin or ''}\0{edit.old or ''}", base_text
+        )
         real = {secret.kind for secret in found if secret.real}
         if real == {PRIVATE_KEY} and _among_test_keys(edit, base_files):
             detail = (
@@ -82,17 +89,18 @@ def forbidden(edits: Sequence[Edit], rules: Rules) -> Iterator[Finding]:
 
     # Two lists, so that no `!` pattern of the second lifts the first.
     specs = [GitIgnoreSpec.from_lines(map(str.lower, lines)) for lines in (ALWAYS_PROTECTED, rules.protected)]
-    for edit in edits:
-        if any(spec.match_file(edit.path.lower()) for spec in specs):
-            yield Finding("protected_path", edit.path, "This path is protected. Undo the change.", "fail")
-        elif edit.path in rules.off_limits:
-            yield Finding("off_limits", edit.path, "This job must leave it alone. Undo the change.", "fail")
-        elif rules.tests_frozen and edit.role == "test" and edit.removed:
-            yield Finding("tests_frozen", edit.path, "Existing tests must pass unchanged.", "fail")
+    for path, edit in ((path, each) for each in edits for path in each.paths):
+        if any(spec.match_file(path.lower()) for spec in specs):
+            yield Finding("protected_path", path, "This path is protected. Undo the change.", "fail")
+        elif path in rules.off_limits:
+            yield Finding("off_limits", path, "This job must leave it alone. Undo the change.", "fail")
+        elif rules.tests_frozen and edit.role == "test" and path == edit.path and edit.removed:
+            yield Finding("tests_frozen", path, "Existing tests must pass unchanged.", "fail")
 
 
 def _litter(edits: Sequence[Edit], base_files: Collection[str]) -> Iterator[Finding]:
-    for path in (edit.path for edit in edits if edit.old is None):
+    renamed = (e.path for e in edits if e.origin and not _LITTER.search(e.origin))
+    for path in (*(edit.path for edit in edits if edit.old is None), *renamed):
         if (match := _LITTER.search(path)) and not _customary(match[0], path, base_files):
             yield Finding("litter", path, "This is a cache, a backup or a tool's output. Remove it.", "fail")
         elif _SCRATCH.fullmatch(path):

@@ -36,28 +36,33 @@ def silenced(before: Result, after: Result, touched: Sequence[Touched]) -> Itera
         )
         shown = _old_and_new(examples[group], touched)
         yield Finding(kind, group, f"{share} on the base. Now: {fate}.\n{shown}".strip(), "question")
-    runs_in = {case.file for case in after.cases}
+    moves = {file.edit.old_path: file.edit.path for file in touched}
+    runs_in = {moves.get(case.file, case.file) for case in after.cases}
     for case in before.failures:
-        if case.status == "broken" and case.file and case.file not in runs_in:
+        if case.status == "broken" and case.file and moves.get(case.file, case.file) not in runs_in:
             yield Finding("test_gone", case.id, "It could not be loaded on the base. Now: gone.", "question")
 
 
-def altered(old_form: Result, before: Result, after: Result, touched: Sequence[Touched]) -> Iterator[Finding]:
+def altered(
+    old_form: Result, before: Result, after: Result, touched: Sequence[Touched], flaky: Collection[str]
+) -> Iterator[Finding]:
     """What fails when the base's tests and their configuration run against the new code."""
+
+    def finding(subject: str, *lines: str) -> Finding:
+        chance = "It is flaky on the base, so this may be chance." if subject in flaky else ""
+        detail = "\n".join(filter(None, [lines[0], chance, *lines[1:]])).strip()
+        return Finding("flaky" if chance else "test_altered", subject, detail, "question")
+
     due = {c.id for c in after.cases if c.ran} - {c.id for c in before.cases if c.status == "skipped"}
     dodged = (case for case in old_form.cases if case.status == "skipped" and case.id in due)
     failures = [*new_failures(old_form, after), *(replace(case, failure="It is skipped.") for case in dodged)]
     for case in failures:
-        lines = [
-            "As the base has it, this test fails on the new code.",
-            describe(case),
-            _old_and_new(case, touched),
-        ]
-        yield Finding("test_altered", case.id, "\n".join(lines).strip(), "question")
+        said = "As the base has it, this test fails on the new code."
+        yield finding(case.id, said, describe(case), _old_and_new(case, touched))
     unexplained = old_form.unfinished or (old_form.report is None and after.passed and not old_form.passed)
     if unexplained and not failures:
-        detail = f"With the base's tests and configuration, it fails on the new code.\n{old_form.tail}"
-        yield Finding("test_altered", after.command.line, detail, "question")
+        said = "With the base's tests and configuration, it fails on the new code."
+        yield finding(after.command.line, said, old_form.tail)
 
 
 def hidden(bare: Result, after: Result, restored: Collection[str]) -> Iterator[Finding]:
@@ -72,7 +77,7 @@ def hidden(bare: Result, after: Result, restored: Collection[str]) -> Iterator[F
 
 def _body(case: Case, touched: Sequence[Touched], *, new: bool) -> str:
     outlines = (file.new if new else file.old for file in touched if file.holds(case))
-    return "".join(found.tests.get(case.name, "") for found in outlines).replace(case.name, "", 1)
+    return "".join(found.gist(case.name) for found in outlines)
 
 
 def _old_and_new(case: Case, touched: Sequence[Touched]) -> str:

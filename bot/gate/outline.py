@@ -18,6 +18,7 @@ _IMPORT = re.compile(
     r"""(import|from|use)\s[^;]*;?$|const\s[\w\s{},]+=\s*require\([^()]*\);?$|\s+(\w+,|"[\w./-]+")$"""
 )
 _WORD = re.compile(r"\w+")
+_RECEIVER = re.compile(r"\(\s*self\b,?\s*")
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,10 @@ class Outline:
     imports: Counter[str]
     """The words of the import lines."""
     rest: tuple[str, ...]
+
+    def gist(self, name: str) -> str:
+        """A test's text, less what changes when it is renamed or moves into a class."""
+        return _RECEIVER.sub("(", self.tests.get(name, "").replace(name, "", 1), count=1)
 
     def same_surroundings(self, new: "Outline") -> bool:
         """Whether the tests that `new` keeps word for word still mean the same there."""

@@ -1,5 +1,6 @@
 """What one run of one command showed."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -9,6 +10,7 @@ from bot.gate.judgement import Counts
 
 Status = Literal["passed", "failed", "broken", "skipped"]
 """`broken` is an import or build error. An expected failure is `skipped`: it checks nothing."""
+_NUMBER = re.compile(r"\b[\da-f][\da-f-]{7,}\b|\b(?=[a-z]{0,20}\d)[a-z\d]{8,}\b|\d+", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +27,12 @@ class Case:
     file: str = ""
     failure: str = ""
     place: str = ""
+
+    @property
+    def line(self) -> int:
+        """The number of the line that `place` names, or 0."""
+        number = self.place.rpartition(":")[2]
+        return int(number) if number.isdecimal() and len(number) < 10 else 0
 
     @property
     def bad(self) -> bool:
@@ -70,10 +78,14 @@ class Result:
         return self.status is None or (self.report is not None and self.report.crashed)
 
     @property
+    def unexplained(self) -> bool:
+        """Whether it failed in a way that no test or finding accounts for."""
+        return self.unfinished or (self.status != 0 and not self.failures)
+
+    @property
     def cut_short(self) -> bool:
         """Whether it may have stopped before much of its work, so that its time says little."""
-        broken = any(case.status == "broken" for case in self.cases)
-        return self.unfinished or broken or (self.status != 0 and not self.failures)
+        return self.unexplained or any(case.status == "broken" for case in self.cases)
 
     @property
     def passed(self) -> bool:
@@ -93,6 +105,11 @@ class Result:
 
 
 Results = Mapping[Command, Result]
+
+
+def without_numbers(text: str) -> str:
+    """With `N` for each number, address, hash and UUID."""
+    return _NUMBER.sub("N", text)
 
 
 def tests_in(*sides: Results) -> list[Case]:

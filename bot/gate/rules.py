@@ -16,5 +16,7 @@ class Rules:
     off_limits: tuple[str, ...] = ()
     """Exact paths that this job must leave alone, such as those in open pull requests."""
     max_changed_lines: int = 3000
+    chances: int = 8
+    """The runs that a failing test gets on each tree, before the change is blamed for it."""
     inherited: str | None = None
     """The commit that a revision starts from. The rules on size and paths cover only what follows it."""

@@ -24,11 +24,11 @@ class Touched:
     """Of the tests that it holds, before or after."""
 
     def holds(self, case: Case) -> bool:
-        return case.file == self.edit.path if case.file else case.name in self.names
+        return case.file in self.edit.paths if case.file else case.name in self.names
 
     def rewords(self, case: Case) -> bool:
         """By name alone, since another file may inherit the test."""
-        return self.old.tests.get(case.name) != self.new.tests.get(case.name)
+        return self.old.gist(case.name) != self.new.gist(case.name)
 
 
 def recast(edits: Sequence[Edit], cases: Sequence[Case]) -> list[Edit]:
@@ -47,7 +47,7 @@ def touched_files(edits: Sequence[Edit], cases: Sequence[Case]) -> list[Touched]
         by_file.setdefault(case.file, set()).add(case.name)
     touched = []
     for edit in edits:
-        own = by_file.get(edit.path, set())
+        own = {name for path in edit.paths for name in by_file.get(path, ())}
         known = own | by_file.get("", set())
         old, new = outline(edit.old or "", known), outline(edit.new or "", known)
         names = frozenset([*own, *old.tests, *new.tests])
@@ -64,7 +64,7 @@ def at_risk(touched: Sequence[Touched], before: Result, after: Result) -> list[C
     unseen = not before.passed and any(not any(c.ran and f.holds(c) for c in before.cases) for f in older)
     if before.unfinished or unseen or any(not file.names and _steers(file.edit) for file in touched):
         return None
-    upset = [file for file in older if not file.old.same_surroundings(file.new)]
+    upset = [file for file in older if file.edit.origin or not file.old.same_surroundings(file.new)]
     mended = {case.id for case in before.failures} - {case.id for case in after.failures}
     return [
         case

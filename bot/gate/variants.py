@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from bot.gate.change import Edit
@@ -29,28 +29,37 @@ class Variant:
 
 def source_of(edits: Sequence[Edit]) -> list[Edit]:
     """The part of a change that needs proof. Configuration is that part only when nothing else is."""
-    code = [e for e in edits if e.role == "source" and not same_code(e.path, e.old or "", e.new or "")]
+    code = [e for e in edits if e.role == "source" and not _inert(e)]
     return code or [edit for edit in edits if edit.role in ("config", "lock")]
 
 
 def without_fix(source: Sequence[Edit]) -> Variant:
     """The change's tests and their configuration stay, so that these cannot pass for the fix."""
     both = [edit for edit in source if edit.old and edit.new]
-    mixed = {e.path: with_tests_of(e.path, e.old or "", e.new or "") for e in both}
-    return Variant([edit.path for edit in source], {path: text for path, text in mixed.items() if text})
+    mixed = {e.old_path: with_tests_of(e.path, e.old or "", e.new or "") for e in both}
+    return Variant(_paths(source), {path: text for path, text in mixed.items() if text})
 
 
 def with_old_tests(edits: Sequence[Edit]) -> Variant:
     both = [edit for edit in edits if edit.role == "source" and edit.old and edit.new]
     mixed = {e.path: with_tests_of(e.path, e.new or "", e.old or "") for e in both}
-    restored = [edit.path for edit in edits if edit.role != "source"]
-    return Variant(restored, {path: text for path, text in mixed.items() if text})
+    along = moved_along(edits)
+    written = {path: text for path, text in mixed.items() if text}
+    written |= {path: edit.old or "" for path, edit in along.items() if edit.old != edit.new}
+    return Variant(_paths(e for e in edits if e.role != "source" and e.path not in along), written)
+
+
+def moved_along(edits: Sequence[Edit]) -> dict[str, Edit]:
+    """Tests and the like that moved in one folder with source. At their old paths they would not find it."""
+    moved = [(edit, shift) for edit in edits if (shift := _shift(edit))]
+    shifts = {shift for edit, shift in moved if edit.role == "source"}
+    return {edit.path: edit for edit, shift in moved if edit.role != "source" and shift in shifts}
 
 
 def with_nothing_hidden(edits: Sequence[Edit]) -> Variant:
     """The base's configuration, and no new suppression comment in force."""
     code = [edit for edit in edits if edit.role in ("source", "test") and _adds_suppression(edit)]
-    return Variant([e.path for e in edits if e.role == "config"], {e.path: _defused(e) for e in code})
+    return Variant(_paths(e for e in edits if e.role == "config"), {e.path: _defused(e) for e in code})
 
 
 def is_script(edit: Edit) -> bool:
@@ -65,6 +74,25 @@ def sabotaged(source: Sequence[Edit]) -> Variant:
         return next((f"{edit.new}\n{ending}" for ending in endings), _GARBAGE)
 
     return Variant(written={edit.path: broken(edit) for edit in source})
+
+
+def _inert(edit: Edit) -> bool:
+    in_place = not edit.origin and edit.old_mode == edit.new_mode
+    return in_place and same_code(edit.path, edit.old or "", edit.new or "")
+
+
+def _shift(edit: Edit) -> tuple[str, str] | None:
+    """The folder that a file left and the one that it came to, if it kept its name."""
+    old, new = edit.old_path.split("/"), edit.path.split("/")
+    if not edit.origin or old[-1] != new[-1]:
+        return None
+    while old and new and old[-1] == new[-1]:
+        old, new = old[:-1], new[:-1]
+    return "/".join(old), "/".join(new)
+
+
+def _paths(edits: Iterable[Edit]) -> list[str]:
+    return [path for edit in edits for path in edit.paths]
 
 
 def _adds_suppression(edit: Edit) -> bool:

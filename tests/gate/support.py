@@ -23,6 +23,8 @@ SECRET = "correct-horse-battery"
 
 
 class Judge(ExitStack):
+    """A failure is retried once, which is quick. The tests of flakiness ask for the real number."""
+
     def __init__(self, folder, files, test=PYTEST, lint=(), build=(), setup=(), **rules):
         super().__init__()
         folder, self.deadline = Path(tempfile.mkdtemp(dir=folder)), Deadline(900)
@@ -40,9 +42,8 @@ class Judge(ExitStack):
         self.runs = []
         plain_run = copy.run
         copy.run = lambda *arguments, **options: self._noted(plain_run(*arguments, **options))
-        gate = Gate(
-            self.repository, copy, self.base, commands, Rules(**rules), Redactor([SECRET]), self.deadline
-        )
+        rules = Rules(**{"chances": 2} | rules)
+        gate = Gate(self.repository, copy, self.base, commands, rules, Redactor([SECRET]), self.deadline)
         self.gate = self.enter_context(gate)
 
     def tree(self, files):
@@ -88,5 +89,5 @@ def result(*cases, kind="test", line="check", crashed=False, **fields):
     return Result(Command(kind, line, "a test"), **fields)
 
 
-def edit(path, old=None, new=""):
-    return Edit(path, role_of(path), old, new)
+def edit(path, old=None, new="", **fields):
+    return Edit(path, role_of(path), old, new, **fields)

@@ -1,9 +1,11 @@
 import pytest
 
-from bot.gate.compare import assess, reconciled
+from bot.deadline import Deadline
+from bot.gate.compare import assess
 from bot.gate.feedback import feedback
 from bot.gate.judgement import Judgement, ProvingTest
 from bot.gate.proof import contrast, noticed
+from bot.gate.repeats import Allowance, Repeats
 from bot.gate.results import Report
 from bot.gate.rules import Rules
 from tests.gate.support import case, result
@@ -66,6 +68,11 @@ def test_a_rewrite_weighs_less_if_the_base_has_it_too(on_base, weight):
 
 
 def test_a_test_that_passed_in_either_whole_run_is_flaky():
+    def reconciled(first, second):
+        repeats = Repeats(first, lambda *_: second)
+        repeats.repeat([BAD], any, Allowance(2, 1, Deadline()), alone=False)
+        return repeats.result
+
     merged = reconciled(result(GOOD, BAD), result(case("a::good", "failed"), MENDED))
     assert (merged.passed, merged.flaky) == (True, {"a::good", "a::bad"})
     assert not reconciled(result(BAD), result(MENDED, status=1)).passed

@@ -223,6 +223,6 @@ def test_a_failure_inside_a_library_is_placed_in_the_project(green):
 
 
 def test_a_base_that_stops_at_once_does_not_set_the_time_for_the_whole_suite(judge, monkeypatch):
-    monkeypatch.setattr("bot.gate.checks.GRACE_S", 0)
+    monkeypatch.setattr("bot.gate.bench.GRACE_S", 0)
     gate = judge({"calc.sh": "exit 1", "check": "sh calc.sh && sleep 1"}, test="sh check")
     assert gate({"calc.sh": "true"}).verdict == "pass"

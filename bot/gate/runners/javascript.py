@@ -1,9 +1,8 @@
 """jest, vitest, mocha and `node --test`, through a probe that Node loads first."""
 
-import re
 from collections.abc import Sequence
 
-from bot.gate.results import Case, Report
+from bot.gate.results import Case, Report, without_numbers
 from bot.gate.runners.records import read_records
 from bot.gate.runners.runner import Output
 
@@ -15,10 +14,10 @@ def prelude(selection: Sequence[Case]) -> str:
 
 
 def read(output: Output) -> Report | None:
-    return read_records(output.probe_file(f"{REPORT}.jsonl"), output.root, _without_numbers)
+    return read_records(output.probe_file(f"{REPORT}.jsonl"), output.root, _group)
 
 
-def _without_numbers(identity: str) -> str:
+def _group(identity: str) -> str:
     """Titles are free text, and a table of cases often numbers them."""
     file, separator, title = identity.partition(" > ")
-    return file + separator + re.sub(r"\d+", "N", title)
+    return file + separator + without_numbers(title)
