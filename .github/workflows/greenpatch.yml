@@ -13,7 +13,7 @@ on: # zizmor: ignore[dangerous-triggers]
   workflow_run:
     workflows: ["CI"]
     types: [completed]
-    branches: ["greenpatch/**"]
+    branches: ["greenpatch/**", "greenpatch-*"]
   schedule: # a refactoring each Monday
     - cron: "17 4 * * 1"
   workflow_dispatch:
@@ -33,7 +33,7 @@ jobs:
       || contains(github.event.comment.body, '/greenpatch')
       || contains(github.event.review.body, '/greenpatch')
       || (github.event.review.state == 'changes_requested'
-      && startsWith(github.event.pull_request.head.ref, 'greenpatch/'))
+      && startsWith(github.event.pull_request.head.ref, 'greenpatch'))
       || github.event.workflow_run.conclusion == 'failure'
       || github.event.workflow_run.conclusion == 'timed_out'
     runs-on: ubuntu-latest

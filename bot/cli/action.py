@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from bot.cli.flags import add_settings, settings_from
 from bot.cli.output import print_outcome
-from bot.github.runner import Runner
+from bot.github.runner import Runner, record_suffix
 from bot.github.triggers import Trigger, read_trigger
 from bot.run.outcome import Outcome
 
@@ -36,7 +36,7 @@ def _handle(runner: Runner, trigger: Trigger, args: Namespace) -> int:
     from bot.cli.wiring import conclude, open_session
     from bot.github.handler import handle
 
-    with open_session(args) as session:
+    with open_session(args, suffix=record_suffix(runner.run_id)) as session:
         runner.set_outputs({"record": session.record})  # at once, so that a killed run has its artifact
         outcome = handle(session, runner, trigger)
         _set_outputs(runner, outcome)

@@ -1,11 +1,18 @@
 """Where a repository is, on github.com or on an Enterprise Server."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 PUBLIC = "https://github.com"
-BRANCH_PREFIX = "greenpatch/"
+BRANCH_STEM = "greenpatch"
+_OWN_BRANCH = re.compile(rf"{BRANCH_STEM}(?:/|-(?:issue|fix|refactor)-)")
+
+
+def is_own_branch(name: str) -> bool:
+    """By its name. The form with a hyphen is for where the other cannot be made."""
+    return bool(_OWN_BRANCH.match(name))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Turns a request on an issue or pull request into the pipeline's `Request`."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,8 +11,8 @@ from bot.github.clone import Clone
 from bot.github.conventions import style_hint
 from bot.github.history import History, nothing_to_do
 from bot.github.marker import Marker
-from bot.github.records import Saved, fetch_record
 from bot.github.reviews import Reviews, read_reviews
+from bot.github.saved_work import SavedWork
 from bot.github.shapes import Comment, InlineComment, Issue, Pull
 from bot.github.thread import Audience, read_thread
 from bot.github.triggers import Trigger
@@ -21,10 +20,7 @@ from bot.github.visible import own_lines, visible
 from bot.report.markup import fenced
 from bot.report.text import count
 from bot.run.request import Request
-from bot.run.resumption import resumed
 from bot.text import ends
-from bot.trajectory.atif import from_atif
-from bot.trajectory.events import Started
 from bot.workspace.repository import Repository
 
 MAX_DIFF, MOST_FILES_NAMED = 20_000, 60
@@ -69,8 +65,8 @@ def brief(clone: Clone, case: Case, intent: Marker) -> tuple[Request, Reviews]:
     background = sections(request.background, _earlier(case, intent), hint)
     threads = tuple(reviews.labelled) if intent.writes else ()
     request = replace(request, task=task, background=background, images=thread.images, threads=threads)
-    if intent.record:
-        request = _resumed(repository, request, fetch_record(clone, intent.record))
+    if intent.record or intent.unrecorded:
+        request = SavedWork(clone).resume(request, intent)
     return request, reviews
 
 
@@ -124,15 +120,14 @@ def _diff(repository: Repository, base: str, head: str) -> str:
 def _origin(clone: Clone, origin: Marker | None) -> str:
     """The issue as it was approved then, and not as it may read now."""
     try:
-        saved = fetch_record(clone, origin.record) if origin and origin.record else None
-    except GitError:  # records may be deleted
+        saved = SavedWork(clone).at_commit(origin.record) if origin and origin.record else None
+    except GitError:  # the revision can do without
         return ""
     if saved is None:
         return ""
-    task = next((e.task for e in from_atif(json.loads(saved.trajectory)) if isinstance(e, Started)), "")
     return sections(
-        task and f"You opened this pull request for this task:\n{ends(task, MAX_ORIGIN)}",
-        f"You concluded:\n{ends(saved.outcome.message, MAX_EARLIER)}",
+        saved.task and f"You opened this pull request for this task:\n{ends(saved.task, MAX_ORIGIN)}",
+        f"You concluded:\n{ends(saved.outcome.message, MAX_EARLIER)}" if saved.outcome else None,
     )
 
 
@@ -155,8 +150,3 @@ def _order(trigger: Trigger) -> str:
     where = f" on {trigger.post.place}" if isinstance(trigger.post, InlineComment) else ""
     words = trigger.words and f"The request, from {trigger.sender}{where}:\n{trigger.words}"
     return sections(_STANDING_ORDERS.get(trigger.verb), words)
-
-
-def _resumed(repository: Repository, request: Request, saved: Saved) -> Request:
-    notes = sections(saved.outcome.progress, f"It ended with: {ends(saved.outcome.message, MAX_EARLIER)}")
-    return resumed(repository, request, notes, saved.patch)

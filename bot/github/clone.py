@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from bot.deadline import Deadline
@@ -14,6 +15,9 @@ from bot.workspace.repository import Repository
 T = TypeVar("T")
 
 PAUSES_S = (0.5, 2.0)
+_HEADS, _UNUSED_REF = "refs/heads/", "refs/greenpatch/rehearsal"
+_UNDECIDED = "Unable to determine if workflow"
+"""GitHub's look at the workflow files of a push can time out, and pass on another try."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class Clone:
 
     def branch(self, name: str) -> str:
         """Its tip when the clone was made, unless the branch is newer."""
-        ref = f"refs/heads/{name}"
+        ref = _HEADS + name
         return self.repository.resolve(ref) if self.has(ref) else self.fetch(ref)
 
     def commit(self, identifier: str) -> str:
@@ -49,8 +53,25 @@ class Clone:
 
     def tip(self, branch: str) -> str | None:
         """Its tip now."""
-        ref = f"refs/heads/{branch}"
+        ref = _HEADS + branch
         return _transfer(self.hub, lambda deadline: self.repository.remote_commit(ref, deadline))
+
+    def refs(self, pattern: str) -> dict[str, str]:
+        """Commits by the full name of their ref, as they are now."""
+        return _transfer(self.hub, lambda deadline: self.repository.remote.refs(pattern, deadline))
+
+    def branches(self, prefix: str = "") -> dict[str, str]:
+        """Their tips now, by name."""
+        return {ref.removeprefix(_HEADS): tip for ref, tip in self.refs(f"{_HEADS}{prefix}*").items()}
+
+    def may_push(self, commit: str) -> bool:
+        try:
+            _transfer(self.hub, partial(self.repository.remote.rehearse_push, commit, _UNUSED_REF))
+        except GitError as error:
+            if "returned error: 403" in str(error):
+                return False
+            raise
+        return True
 
     def push(self, commit: str, ref: str, within: Deadline | None = None) -> None:
         _transfer(self.hub, lambda deadline: self.repository.push(commit, ref, deadline), within)
@@ -65,7 +86,8 @@ def _transfer(hub: Hub, action: Callable[[Deadline], T], within: Deadline | None
             return action(deadline.within(max(LEAST_PATIENCE_S, deadline.remaining / 2)))
         except (GitError, LimitReached) as error:
             pause = next(pauses, None)
-            if pause is None or pause >= deadline.remaining or "rejected]" in str(error):
+            refused = "rejected]" in str(error) and _UNDECIDED not in str(error)
+            if pause is None or pause >= deadline.remaining or refused:
                 stalled = isinstance(error, LimitReached)
                 raise GitError("GitHub did not answer git in time." if stalled else str(error)) from error
         deadline.sleep(pause)

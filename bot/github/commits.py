@@ -6,20 +6,17 @@ from urllib.parse import quote
 from pydantic import AliasPath, Field
 
 from bot.errors import GitError, ServiceError
-from bot.github.api import Refused
 from bot.github.clone import Clone
 from bot.github.conventions import commit_message
-from bot.github.hub import Hub
+from bot.github.credentials import App
+from bot.github.rules import requires_signatures
 from bot.github.shapes import Shape
+from bot.github.workflow import read_workflows
 from bot.run.outcome import Outcome
 
 UNSIGNED = (
     "The commit is not signed: GitHub signs for the Actions token and for Apps, not for personal tokens."
 )
-
-
-class _Rule(Shape):
-    type: str
 
 
 class _Commit(Shape):
@@ -28,12 +25,38 @@ class _Commit(Shape):
     verified: bool = Field(validation_alias=AliasPath("verification", "verified"))
 
 
+class BaseMoved(GitError):
+    """The push would bring back older workflows, which GitHub takes for a change to them."""
+
+    def __init__(self, branch: str, tip: str) -> None:
+        super().__init__(f"The workflows of `{branch}` changed during the run, so GitHub refused the push.")
+        self.tip = tip
+
+
 def land(clone: Clone, outcome: Outcome, branch: str, base: str, *, new: bool) -> tuple[str, tuple[str, ...]]:
     """Return the commit, once the branch is seen to have it, and anything to disclose. It never forces."""
     assert outcome.publishable and outcome.change  # noqa: PT018
+    try:
+        return _land(clone, outcome, branch, base, new=new)
+    except GitError as error:
+        if "workflow" not in str(error):
+            raise
+        if base == clone.hub.default_branch and (new or len(outcome.change.parents) > 1):
+            tip, repository = clone.fetch(f"refs/heads/{base}"), clone.repository
+            if read_workflows(repository, tip) != read_workflows(repository, outcome.change.base):
+                raise BaseMoved(base, tip) from error
+        if not (isinstance(app := clone.hub.api.credentials, App) and app.widen_to_workflows()):
+            raise
+    return _land(clone, outcome, branch, base, new=new)
+
+
+def _land(
+    clone: Clone, outcome: Outcome, branch: str, base: str, *, new: bool
+) -> tuple[str, tuple[str, ...]]:
+    assert outcome.change
     change, message = outcome.change, commit_message(clone.repository, outcome)
     commit = clone.repository.commit(change.tree, change.parents, message)
-    if not (clone.hub.session.settings.sign_commits or _requires_signatures(clone.hub, base)):
+    if not (clone.hub.session.settings.sign_commits or requires_signatures(clone.hub, branch, base)):
         try:
             clone.push(commit, f"refs/heads/{branch}")
         except GitError as error:
@@ -46,18 +69,10 @@ def land(clone: Clone, outcome: Outcome, branch: str, base: str, *, new: bool) -
     return signed.sha, () if signed.verified else (UNSIGNED,)
 
 
-def _requires_signatures(hub: Hub, branch: str) -> bool:
-    try:
-        rules = hub.api.pages(f"{hub.path}/rules/branches/{quote(branch, safe='')}", _Rule)
-    except Refused:  # the plan or the server has no rulesets
-        return False
-    return any(rule.type == "required_signatures" for rule in rules)
-
-
 def _signed(clone: Clone, unsigned: str, fields: dict[str, object]) -> _Commit:
     """Git carries the tree, so modes, links and any number of files arrive as they are, in one request."""
     hub = clone.hub
-    carrier = f"refs/greenpatch/signing/{hub.session.record.name}"
+    carrier = f"refs/greenpatch/signing/{hub.session.record.name}-{unsigned[:12]}"
     clone.push(unsigned, carrier)
     try:
         signed = hub.api.send("POST", f"{hub.path}/git/commits", _Commit, fields)

@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bot.errors import GreenpatchError, Interrupted
-from bot.github.branches import issue_branch, open_pull_for
+from bot.agent.prompts import sections
+from bot.errors import GreenpatchError, InputError, Interrupted
+from bot.github.branches import check_new_branch, issue_branch, open_pull_for
 from bot.github.briefing import Case, brief
 from bot.github.clone import Clone
-from bot.github.command import ANSWERS
 from bot.github.delivery import Courier, Destination, Receipt
-from bot.github.history import Declined, History, interpret, nothing_to_do
+from bot.github.history import Declined, History, interpret, nothing_to_do, permitted
 from bot.github.hub import Hub
 from bot.github.marker import Marker
 from bot.github.opening import Opening
 from bot.github.reviews import Reviews, reply
 from bot.github.revision import Revision
+from bot.github.rules import message_hint, obstacle_to_update
 from bot.github.runner import Runner
 from bot.github.shapes import InlineComment, Pull
 from bot.github.status import Status
@@ -23,6 +24,7 @@ from bot.github.triggers import Trigger
 from bot.report.markup import inert, literal
 from bot.run import pipeline
 from bot.run.outcome import Outcome
+from bot.run.request import Request
 from bot.text import ends
 from bot.trajectory.events import Noticed
 
@@ -34,8 +36,7 @@ def converse(hub: Hub, runner: Runner, trigger: Trigger) -> Receipt:
     status = Status(hub, runner, case.subject.number, case.history, trigger.key)
     source_url = None
     try:
-        status.begin()
-        receipt, source_url = _work(hub, case, status)
+        receipt, source_url = _work(hub, runner, case, status)
     except (Exception, Interrupted) as error:
         hub.session.saving = True
         cause = hub.session.cause_of(error)
@@ -69,27 +70,30 @@ def _case(hub: Hub, runner: Runner, trigger: Trigger) -> Case:
     return Case(trigger, subject, comments, history, pull)
 
 
-def _work(hub: Hub, case: Case, status: Status) -> tuple[Receipt, str | None]:
+def _work(hub: Hub, runner: Runner, case: Case, status: Status) -> tuple[Receipt, str | None]:
     """Also returns the address of the files that an answer refers to."""
-    if answer := ANSWERS.get(case.trigger.verb):
-        raise nothing_to_do(answer)
-    session, clone = hub.session, Clone.make(hub)
-    session.configure(clone.repository, clone.branch(hub.default_branch))
-    intent = interpret(case.trigger, case.history, session.settings, on_pull=case.pull is not None)
+    intent = interpret(case.trigger, case.history, on_pull=case.pull is not None)
     if intent.job != "ask":
         case = _admitted(hub, case)
+    status.begin(intent)
+    session, clone = hub.session, Clone.make(hub)
+    session.configure(clone.repository, clone.branch(hub.default_branch))
+    intent = permitted(intent, case.trigger, case.history, session.settings)
     request, reviews = brief(clone, case, intent)
+    destination, branch = (
+        _destination(clone, runner, case, intent, request) if intent.writes else (None, None)
+    )
+    request = replace(request, background=sections(request.background, branch and message_hint(hub, branch)))
     status.working_on(intent.but(merge=request.merge))
     if (cap := session.settings.max_issue_cost_usd) is not None:
         left = min(session.settings.max_cost_usd, cap - case.history.cost_usd)
         session.settings = session.settings.model_copy(update={"max_cost_usd": left})
 
-    courier = Courier(clone, _destination(clone, case, intent) if intent.writes else None)
-    receipt = courier.receipt(pipeline.run(session, clone.repository, request, courier))
+    receipt = Courier(clone, destination).run(request)
     if receipt.outcome.limit == "cost" and cap is not None and left == cap - case.history.cost_usd:
         receipt = receipt.but("This run had only what was left under `max_issue_cost_usd`.")
-    if (case.trigger.verb == "continue" or intent.approved) and not intent.record:
-        receipt = receipt.but("The earlier run pushed no record, so this one started without its patch.")
+    if receipt.outcome.pull_request:  # the comment then leaves the outcome's notes to the evidence
+        receipt = receipt.but(*map(literal, request.notes))
     source_url = f"{hub.address.url}/blob/{request.head}" if intent.job == "ask" else None
     return _answered(hub, case, reviews, receipt, source_url), source_url
 
@@ -110,13 +114,22 @@ def _admitted(hub: Hub, case: Case) -> Case:
     raise Declined(Outcome("ignored", reason, pull_request=pull.html_url))
 
 
-def _destination(clone: Clone, case: Case, intent: Marker) -> Destination:
-    pull, default, number = case.pull, clone.hub.default_branch, case.subject.number
+def _destination(
+    clone: Clone, runner: Runner, case: Case, intent: Marker, request: Request
+) -> tuple[Destination, str | None]:
+    """With the branch that it pushes to. Raises where the change could be neither pushed nor offered."""
+    pull, default, number, key = case.pull, clone.hub.default_branch, case.subject.number, case.trigger.key
     if pull is None:
-        return Opening(clone, issue_branch(number), default, Marker(cost_usd=case.history.cost_usd), number)
+        branch = check_new_branch(clone, issue_branch(number), request.head)
+        note = Marker(run=runner.run_id, cost_usd=case.history.cost_usd)
+        return Opening(clone, issue_branch(number), default, note, number), branch
     if intent.suggests or pull.from_fork or pull.branch == default:
-        return Suggesting(clone, pull, case.trigger.key)
-    return Revision(clone, pull)
+        return Suggesting(clone, pull, key), None
+    if not (obstacle := obstacle_to_update(clone, pull.branch, request.head, request.merge)):
+        return Revision(clone, pull, key), pull.branch
+    if request.merge:
+        raise InputError(f"A merge has to be pushed. {obstacle}")
+    return Suggesting(clone, pull, key, obstacle), None
 
 
 def _answered(hub: Hub, case: Case, reviews: Reviews, receipt: Receipt, source_url: str | None) -> Receipt:
@@ -133,6 +146,6 @@ def _answers(trigger: Trigger, reviews: Reviews, outcome: Outcome) -> Iterator[t
     """For each thread: its first comment, the latest that is answered, and the answer."""
     if outcome.job == "ask" and outcome.ending == "done" and isinstance(trigger.post, InlineComment):
         yield trigger.post.root, trigger.post.id, outcome.message
-    elif outcome.publishable or outcome.ending == "no_change":  # they speak of a change that has arrived
+    elif outcome.ending in ("done", "no_change") or outcome.commit:  # they speak of a change that has arrived
         for label, thread in reviews.labelled.items():
             yield thread.root, thread.latest, outcome.answers.get(label, "")

@@ -56,6 +56,7 @@ class App:
         self._minted: _Minted | None = None
         self._lock = threading.Lock()
         self.login = f"{self._installation.app_slug}[bot]"
+        self.may_change_workflows = "workflows" in granted
 
     def auth(self) -> Auth.Auth:
         with self._lock:
@@ -71,6 +72,13 @@ class App:
         with self._lock:
             self._minted = None
         return True
+
+    def widen_to_workflows(self) -> bool:
+        """Whether there is a new token to try, for a push that brings along people's changes to workflows."""
+        if not self.may_change_workflows or "workflows" in self._rights:
+            return False
+        self._rights["workflows"] = "write"
+        return self.renew()
 
     def _revoke(self, token: str) -> None:
         with suppress(GreenpatchError):  # it may have expired, and otherwise soon will

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bot.github.command import ANSWERS
 from bot.github.hub import Hub
 from bot.github.marker import Marker
 from bot.github.shapes import Comment, Pull
@@ -65,9 +66,23 @@ class History:
         return next((entry.post for entry in self.entries if entry.post.id == identifier), None)
 
 
-def interpret(trigger: Trigger, history: History, settings: Settings, *, on_pull: bool) -> Marker:
+def interpret(trigger: Trigger, history: History, *, on_pull: bool) -> Marker:
     """The job to do and what it carries on from, as the marker of the run that will do it."""
+    if answer := ANSWERS.get(trigger.verb):
+        raise nothing_to_do(answer)
+    intent, attempt = _asked(trigger, history, on_pull=on_pull), history.same and history.same.note
+    rerun = attempt and attempt.awaits == "continue" and attempt.writes
+    return _resumed(attempt) if attempt and rerun else intent
+
+
+def permitted(intent: Marker, trigger: Trigger, history: History, settings: Settings) -> Marker:
+    """What the repository's configuration makes of it."""
     _check_caps(trigger, history, settings)
+    must_plan = settings.plan_first and trigger.verb == "work" and intent.job == "fix"
+    return Marker(job="plan") if must_plan else intent
+
+
+def _asked(trigger: Trigger, history: History, *, on_pull: bool) -> Marker:
     change = Marker(job="revise" if on_pull else "fix")
     match trigger.verb:
         case "ask" if not trigger.words:
@@ -86,7 +101,7 @@ def interpret(trigger: Trigger, history: History, settings: Settings, *, on_pull
             ):
                 raise nothing_to_do("No run here has stopped, so there is nothing to continue.")
             return _resumed(latest.note)
-    return Marker(job="plan") if settings.plan_first and not on_pull else change
+    return change
 
 
 def _check_caps(trigger: Trigger, history: History, settings: Settings) -> None:
@@ -112,4 +127,5 @@ def _approved(trigger: Trigger, latest: Entry | None, change: Marker) -> Marker:
 
 
 def _resumed(note: Marker) -> Marker:
-    return Marker(**note.model_dump(include={"job", "record", "approved", "plan", "merge", "suggests"}))
+    kept = note.model_dump(include={"job", "record", "approved", "plan", "merge", "suggests"})
+    return Marker(**kept, unrecorded=note.unrecorded or ((note.run,) if note.run and not note.record else ()))

@@ -10,11 +10,11 @@ from pydantic import AliasPath, Field
 
 from bot.errors import InputError, LimitReached, ServiceError
 from bot.github import marker
-from bot.github.address import BRANCH_PREFIX, Address
+from bot.github.address import Address, is_own_branch
 from bot.github.api import Api, Refused
 from bot.github.credentials import App, find_credentials
 from bot.github.marker import Marker
-from bot.github.shapes import Comment, Issue, Post, Pull, Shape, is_bot
+from bot.github.shapes import Comment, Issue, Post, Pull, Rule, Shape, is_bot
 from bot.run.session import Session
 
 P = TypeVar("P", bound=Post)
@@ -45,6 +45,7 @@ class Hub:
         self.api = Api(address.api, session, find_credentials(session, address))
         self.path = f"/repos/{address.repository}"
         self._may_ask: dict[str, bool] = {}
+        self._rules: dict[str, list[Rule]] = {}
 
     def token(self) -> str:
         if auth := self.api.credentials.auth():
@@ -78,11 +79,30 @@ class Hub:
             return (self._login or self._viewer) == ACTIONS_BOT
         return True
 
+    def has_personal_token(self) -> bool:
+        return not is_bot(self._login or ACTIONS_BOT)
+
+    def may_change_workflows(self) -> bool:
+        """Assumed of a token whose rights GitHub does not report."""
+        app = self.api.credentials
+        return app.may_change_workflows if isinstance(app, App) else not self.has_actions_token()
+
+    def rules(self, branch: str) -> list[Rule]:
+        """Of all rulesets, also for a branch that does not exist yet."""
+        if branch not in self._rules:
+            try:
+                self._rules[branch] = self.api.pages(
+                    f"{self.path}/rules/branches/{quote(branch, safe='')}", Rule
+                )
+            except Refused:  # the plan or the server has no rulesets
+                self._rules[branch] = []
+        return self._rules[branch]
+
     def marker_of(self, post: Post) -> Marker | None:
         """A marker counts only in what the bot posted itself."""
         if isinstance(post, Pull):
             # Every workflow posts under one account, and a release's notes quote whatever anyone wrote.
-            own = not post.from_fork and post.branch.startswith(BRANCH_PREFIX)
+            own = not post.from_fork and is_own_branch(post.branch)
             found = marker.first(post.body) if own else None
         else:
             found = marker.leading(post.body)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from bot.errors import InputError
 from bot.github.address import Address
-from bot.github.branches import issue_branch, named_branch, open_pull_for
+from bot.github.branches import check_new_branch, issue_branch, named_branch, open_pull_for
 from bot.github.clone import Clone
 from bot.github.delivery import Courier, Receipt
 from bot.github.hub import Hub
@@ -62,8 +62,10 @@ class Publisher:
     ) -> None:
         self._hub = hub = Hub(session, origin_address(origin))
         hub.token()
+        self._repository = repository
         self._clone = Clone(hub, repository.with_remote(f"{hub.address.url}.git", hub.token))
-        self._base = base if base and self._clone.tip(base) else hub.default_branch
+        branches = self._clone.branches()
+        self._base = base if base and base in branches else hub.default_branch
         if self._clone.repository.merge_base(head, self._clone.fetch(f"refs/heads/{self._base}")) != head:
             raise InputError(
                 f"HEAD has commits that `{self._base}` on GitHub lacks, and the pull request would publish "
@@ -73,20 +75,23 @@ class Publisher:
         self._closes = issue.number if issue and here else None
         if self._closes and (pull := open_pull_for(hub, self._closes)):
             raise InputError(f"The issue already has an open pull request: {pull.html_url}")
+        check_new_branch(self._clone, self._branch("fix", ""), head, branches)
 
     def deliver(self, outcome: Outcome) -> Outcome:
         if not outcome.publishable:
             return outcome
-        courier = Courier(self._clone, self._open)
+        courier = Courier(self._clone, self._open, self._repository)
         receipt = courier.receipt(courier.deliver(outcome))
         for remark in receipt.remarks:
             self._hub.session.events(Noticed(remark))
         return receipt.outcome
 
     def _open(self, receipt: Receipt) -> Receipt:
-        outcome = receipt.outcome
-        branch = issue_branch(self._closes) if self._closes else named_branch(outcome.job, outcome.title)
+        branch = self._branch(receipt.outcome.job, receipt.outcome.title)
         return Opening(self._clone, branch, self._base, Marker(), self._closes)(receipt)
+
+    def _branch(self, job: str, title: str) -> str:
+        return issue_branch(self._closes) if self._closes else named_branch(job, title)
 
 
 def origin_address(origin: str | None) -> Address:

@@ -24,6 +24,8 @@ class Marker(Shape):
     cost_usd: float = 0.0
     record: str | None = None
     """The commit that holds the run's record."""
+    unrecorded: tuple[str, ...] = ()
+    """Workflow runs whose work `record` lacks, the latest first."""
     awaits: Literal["approve", "continue"] | None = None
     pending: str | None = None
     approved: tuple[str, ...] = ()

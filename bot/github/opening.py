@@ -6,7 +6,9 @@ from urllib.parse import quote
 
 from bot.errors import GreenpatchError
 from bot.github import body, conventions
+from bot.github.address import BRANCH_STEM
 from bot.github.api import Refused
+from bot.github.branches import possible_name
 from bot.github.ci import ci_remark
 from bot.github.clone import Clone
 from bot.github.commits import land
@@ -37,8 +39,12 @@ class Opening:
     def __call__(self, receipt: Receipt) -> Receipt:
         clone, hub, outcome = self.clone, self.clone.hub, receipt.outcome
         assert outcome.change
-        for branch in (f"{self.branch}-{n}" if n > 1 else self.branch for n in count(1)):
-            tip = clone.tip(branch)
+        tips = clone.branches(BRANCH_STEM)
+        name = possible_name(self.branch, tips)
+        for branch in (f"{name}-{n}" if n > 1 else name for n in count(1)):
+            if any(other.startswith(f"{branch}/") for other in tips):
+                continue
+            tip = tips.get(branch)
             if tip and (rival := hub.open_pull_from(branch)):
                 return receipt.stopped(
                     "needs_human", f"{rival.html_url} was opened meanwhile, so this was not."
@@ -64,7 +70,7 @@ class Opening:
         note = self.note.but(
             cost_usd=total, record=receipt.record, ready=outcome.ready, target=outcome.target
         )
-        note = note.but(job=outcome.job, awaits="continue" if outcome.limit else None)
+        note = note.but(job=outcome.job, awaits="continue" if outcome.ending == "limit_reached" else None)
         events, link = hub.session.events.history, record_url(hub.address, receipt.record)
         summary = inert(conventions.description(outcome) or outcome.title)
         text = body.composed(

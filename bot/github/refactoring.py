@@ -5,21 +5,23 @@ from dataclasses import dataclass
 
 from bot.agent.prompts import sections
 from bot.github.body import digest
-from bot.github.branches import named_branch
+from bot.github.branches import check_new_branch, named_branch
 from bot.github.clone import Clone
 from bot.github.conventions import style_hint
 from bot.github.delivery import Courier, Receipt
 from bot.github.hub import Hub
 from bot.github.marker import Marker
 from bot.github.opening import Opening
+from bot.github.rules import message_hint
 from bot.github.runner import Runner
+from bot.github.saved_work import SavedWork
 from bot.github.shapes import Pull
 from bot.github.triggers import Trigger
 from bot.github.visible import seen
 from bot.report.text import count, line
-from bot.run import pipeline
 from bot.run.outcome import Outcome
 from bot.run.request import Request
+from bot.run.resumption import resumed
 
 MOST_PULLS_READ, MOST_NAMED = 100, 15
 
@@ -37,6 +39,8 @@ def refactor(hub: Hub, runner: Runner, trigger: Trigger) -> Receipt:
     if reason := _reason_to_rest(earlier, note, session.settings.max_open_refactors):
         return Receipt(Outcome("no_change", reason, job="refactor"))
 
+    branch = check_new_branch(clone, named_branch("refactor", goal), trusted)
+    hints = style_hint(clone.repository, trusted), message_hint(hub, branch)
     titles = [f"- {line(seen(p.title))} ({'open' if p.state == 'open' else 'declined'})" for p, _ in earlier]
     history = "\n".join(["Earlier refactorings. Propose none of them again:", *titles[:MOST_NAMED]])
     request = Request(
@@ -45,12 +49,13 @@ def refactor(hub: Hub, runner: Runner, trigger: Trigger) -> Receipt:
         trusted,
         trusted,
         trusted,
-        background=sections(history if titles else None, style_hint(clone.repository, trusted)),
+        background=sections(history if titles else None, *hints),
         off_limits=tuple(sorted(_files_of(clone, still_open))),
         spent_targets=tuple(earlier_note.target for _, earlier_note in earlier if earlier_note.target),
     )
-    courier = Courier(clone, _Proposing(clone, goal, note, {pull.number for pull in still_open}))
-    return courier.receipt(pipeline.run(session, clone.repository, request, courier))
+    if runner.is_rerun and (saved := SavedWork(clone).of_run(runner.run_id, task=goal)):
+        request = resumed(clone.repository, request, saved.progress, saved.patch)
+    return Courier(clone, _Proposing(clone, goal, note, {pull.number for pull in still_open})).run(request)
 
 
 def _reason_to_rest(earlier: Sequence[tuple[Pull, Marker]], note: Marker, most_open: int) -> str | None:

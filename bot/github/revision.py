@@ -13,6 +13,7 @@ from bot.github.delivery import Receipt
 from bot.github.opening import NEEDS_REVIEW
 from bot.github.records import record_url
 from bot.github.shapes import Pull
+from bot.github.suggestions import Suggesting
 from bot.report.markup import folded, literal
 from bot.report.pull_request import evidence_text, summary_text
 from bot.run.outcome import Outcome
@@ -21,6 +22,7 @@ EVIDENCE_IN_COMMENT = 15_000
 OVERTAKEN = (
     "Someone pushed to the branch during the run. Nothing was overwritten, and this change was not pushed."
 )
+UNFINISHED = "Unfinished work is not pushed to a pull request that is ready for review."
 _MUTATION = "mutation($id: ID!) {{ {}(input: {{pullRequestId: $id}}) {{ clientMutationId }} }}"
 
 
@@ -28,22 +30,29 @@ _MUTATION = "mutation($id: ID!) {{ {}(input: {{pullRequestId: $id}}) {{ clientMu
 class Revision:
     clone: Clone
     pull: Pull
+    request: str
 
     def __call__(self, receipt: Receipt) -> Receipt:
         hub, outcome, branch = self.clone.hub, receipt.outcome, self.pull.branch
         assert outcome.change
         head = outcome.change.parents[0]
-        if hub.pull(self.pull.number).state != "open":
+        pull = hub.pull(self.pull.number)
+        if pull.state != "open":
             return receipt.stopped("needs_human", "The pull request was closed during the run.")
         # A push would also succeed on a branch that was rewound, and so undo that.
         if self.clone.tip(branch) != head:
             return receipt.stopped("needs_human", OVERTAKEN)
+        merges = len(outcome.change.parents) > 1
+        if outcome.ending != "done" and not (pull.draft or hub.marker_of(pull)):
+            return receipt.but(UNFINISHED) if merges else self._offered(receipt, UNFINISHED)
         try:
             commit, remarks = self._landed(outcome)
-        except GitError:
-            if self.clone.tip(branch) == head:
+        except GitError as error:
+            if self.clone.tip(branch) != head:
+                return receipt.stopped("needs_human", OVERTAKEN)
+            if merges or "remote rejected]" not in str(error):
                 raise
-            return receipt.stopped("needs_human", OVERTAKEN)
+            return self._offered(receipt, f"GitHub refused the push. {error}")
         receipt = receipt.but(*remarks, branch=branch, commit=commit, pull_request=self.pull.html_url)
         try:
             receipt = self._described(receipt)
@@ -52,6 +61,9 @@ class Revision:
                 "error", f"The commit was pushed, but the evidence is out of date. {error}"
             )
         return receipt.but(ci_remark(self.clone, commit, outcome.change.tree, branch))
+
+    def _offered(self, receipt: Receipt, reason: str) -> Receipt:
+        return Suggesting(self.clone, self.pull, self.request, reason)(receipt)
 
     def _landed(self, outcome: Outcome) -> tuple[str, tuple[str, ...]]:
         assert outcome.change

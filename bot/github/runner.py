@@ -12,6 +12,11 @@ from bot.errors import InputError
 from bot.github.address import Address
 
 
+def record_suffix(run_id: str) -> str:
+    """Ends the name of a workflow run's records, by which those of a killed run are found."""
+    return run_id and f"-run{run_id}"
+
+
 @dataclass(frozen=True)
 class Runner:
     environ: Mapping[str, str]
@@ -28,6 +33,10 @@ class Runner:
     def run_id(self) -> str:
         """A re-run keeps it."""
         return self.environ.get("GITHUB_RUN_ID", "")
+
+    @property
+    def is_rerun(self) -> bool:
+        return self.environ.get("GITHUB_RUN_ATTEMPT", "1") != "1"
 
     @property
     def run_url(self) -> str | None:

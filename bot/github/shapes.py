@@ -114,3 +114,20 @@ class Job(Shape):
     @property
     def failed(self) -> bool:
         return self.conclusion in _FAILURES
+
+
+class RuleParameters(Shape):
+    operator: str = ""
+    pattern: str = ""
+    negate: bool = False
+    do_not_enforce_on_create: bool = False
+
+    def __str__(self) -> str:
+        verb = "matches" if self.operator == "regex" else self.operator.replace("_", " ")
+        return f"{'never ' * self.negate}{verb} `{self.pattern}`"
+
+
+class Rule(Shape):
+    type: str
+    ruleset_id: int | None = None
+    parameters: RuleParameters = Field(default_factory=RuleParameters)

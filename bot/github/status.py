@@ -2,10 +2,11 @@
 
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from bot.agent.prompts import sections
-from bot.errors import GreenpatchError
+from bot.errors import GreenpatchError, ServiceError
 from bot.github.api import Api, Refused, Transient
 from bot.github.delivery import Receipt
 from bot.github.history import History
@@ -27,7 +28,7 @@ SLOWING = 1 / 3
 """A pause is at least this share of the run so far, so that half an hour takes 16 edits."""
 KEPT_FOR_DELIVERIES = 300
 """Of the hour's requests. Progress gets none of these."""
-MAX_PENDING = 8000
+MAX_PENDING, MOST_UNRECORDED = 8000, 5
 MARGIN = 500
 
 
@@ -58,25 +59,28 @@ class Status:
     def __init__(self, hub: Hub, runner: Runner, number: int, history: History, request: str) -> None:
         self._hub, self._runner, self._number = hub, runner, number
         self._total = history.cost_usd
-        self._own = Marker(request=request, run=runner.run_id)
         self._comment = history.same and history.same.post.id
-        if history.same:
-            self._own = self._own.but(cost_usd=history.same.note.cost_usd)
-        self._note = self._own
+        self._before = history.same.note if history.same else Marker(request=request, run=runner.run_id)
+        """It stands unless a run begins."""
+        self._note, self._working = self._before, False
         self._tried = False
         self.barred: Refused | None = None
         """Why GitHub takes no comment here. The run goes on without one."""
         self._ended = threading.Event()
         self._editor = threading.Thread(target=self._keep_editing, daemon=True)
 
-    def begin(self) -> None:
+    def begin(self, intent: Marker) -> None:
+        self._note = self._noting(intent)
         with self._hub.session.uninterrupted():  # or a comment on its way would be posted again
             self._write(self._hub.api, self._progress())
-        self._editor.start()
 
     def working_on(self, intent: Marker) -> None:
-        """Should the run be killed, `continue` finds here what it set out to do."""
-        self._note = intent.but(**self._own.model_dump(exclude_defaults=True), awaits="continue")
+        """The configuration and the branches may have made another thing of it."""
+        posted, self._note, self._working = self._note, self._noting(intent), True
+        if self._note != posted:
+            with suppress(ServiceError):
+                self._write(self._hub.api, self._progress())
+        self._editor.start()
 
     def finish(self, receipt: Receipt, source_url: str | None = None) -> None:
         session, outcome = self._hub.session, receipt.outcome
@@ -84,15 +88,24 @@ class Status:
         self._ended.set()
         if self._editor.is_alive():  # an edit on its way would overwrite this one
             self._editor.join(session.deadline.remaining / 3)
-        note = self._spent(outcome.cost_usd).but(ending=outcome.ending, awaits=_awaited(outcome))
-        note = note.but(record=receipt.record or note.record, pending=_pending(outcome))
+        note = self._before.but(ending=outcome.ending)
+        if self._working:
+            note = self._spent(outcome.cost_usd).but(ending=outcome.ending)
+            note = note.but(awaits=_awaited(outcome), pending=_pending(outcome))
+            note = note.but(record=receipt.record, unrecorded=()) if receipt.record else note
         room = GITHUB_LIMIT - len(str(note).encode())
         total = self._total + outcome.cost_usd
         text = report(session, self._runner, receipt, room, source_url, total)
         self._write(self._hub.api, f"{note}\n\n{text}")
 
+    def _noting(self, intent: Marker) -> Marker:
+        """Should the run be killed, `continue` finds here what it set out to do, and where its work is."""
+        request, run = self._before.request, self._runner.run_id
+        runs = tuple(dict.fromkeys(filter(None, [run, *intent.unrecorded])))[:MOST_UNRECORDED]
+        return intent.but(request=request, run=run, awaits="continue", unrecorded=runs)
+
     def _spent(self, cost: float) -> Marker:
-        return self._note.but(cost_usd=round(self._own.cost_usd + cost, 6))
+        return self._note.but(cost_usd=round(self._before.cost_usd + cost, 6))
 
     def _progress(self) -> str:
         events = list(self._hub.session.events.history)
@@ -139,7 +152,7 @@ class Status:
         self._comment = api.create(f"{path}/{self._number}/comments", Comment, fields, self._find).id
 
     def _find(self) -> Comment | None:
-        return self._hub.posted(self._hub.comments(self._number), self._own.request)
+        return self._hub.posted(self._hub.comments(self._number), self._before.request)
 
 
 def pauses() -> Iterator[float]:

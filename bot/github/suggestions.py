@@ -11,7 +11,7 @@ from bot.github.clone import Clone
 from bot.github.delivery import Receipt
 from bot.github.marker import Marker
 from bot.github.shapes import Pull, Review
-from bot.report.markup import fenced, folded
+from bot.report.markup import fenced, folded, literal
 from bot.run.outcome import Change
 from bot.workspace.repository import Repository
 
@@ -29,10 +29,13 @@ class Suggesting:
     clone: Clone
     pull: Pull
     request: str
+    reason: str = ""
+    """Why it is not pushed, where the person expects a push."""
 
     def __call__(self, receipt: Receipt) -> Receipt:
         change, repository = receipt.outcome.change, self.clone.repository
         assert change
+        receipt = receipt.but(literal(self.reason))
         if comments := suggestions(repository, change):
             with suppress(Refused):
                 self._post(change, comments)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from bot.errors import InputError
-from bot.github.address import BRANCH_PREFIX
+from bot.github.address import is_own_branch
 from bot.github.command import ANSWERS, Verb, command
 from bot.github.shapes import Comment, InlineComment, Issue, Post, Pull, Review, WorkflowRun, is_bot
 from bot.github.visible import visible
@@ -78,7 +78,7 @@ def _reviewed(payload: Any, _: Settings) -> Trigger | None:
     if asked := command(post.body):
         return _in_review(payload, asked, post, post.id, at)
     branch = payload["pull_request"]["head"]["ref"]
-    if post.state.lower() != "changes_requested" or not branch.startswith(BRANCH_PREFIX):
+    if post.state.lower() != "changes_requested" or not is_own_branch(branch):
         return None
     trigger = _in_review(payload, ("work", visible(post.body)), post, post.id, at)
     return trigger and replace(trigger, own_only=True)
@@ -98,7 +98,7 @@ def _in_review(
 def _workflow_ended(payload: Any, _: Settings) -> Trigger | None:
     run = WorkflowRun.model_validate(payload["workflow_run"])
     here = run.head_repository == payload["repository"]["full_name"]
-    if run.is_ci and run.failed and here and run.head_branch.startswith(BRANCH_PREFIX):
+    if run.is_ci and run.failed and here and is_own_branch(run.head_branch):
         # A person can start CI on the bot's branch without pushing, by opening a pull request from it.
         sender = None if is_bot(run.actor) else run.actor
         return Trigger("repair", f"ci:{run.head_sha}", run.updated_at, sender, run=run, own_only=True)

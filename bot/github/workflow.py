@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from bot.github.action_ref import is_local, is_pinned
-from bot.github.address import BRANCH_PREFIX
+from bot.github.address import BRANCH_STEM
 from bot.github.command import COMMAND
 from bot.settings import Settings, hyphenated
 from bot.workspace.repository import Repository
@@ -45,7 +45,7 @@ def render(action: str, settings: Settings, inputs: Collection[str], watched: Co
         pinned=is_pinned(action),
         secret=SECRET,
         command=COMMAND,
-        prefix=BRANCH_PREFIX,
+        stem=BRANCH_STEM,
         label=settings.label,
         assignee=(settings.assignee or "").removeprefix("@"),
         minutes=math.ceil(settings.max_minutes) + SPARE_MINUTES,

@@ -53,7 +53,8 @@ def spend(outcome: Outcome) -> str:
 
 def limit_hit(outcome: Outcome) -> str:
     if outcome.limit is None:
-        return ""
+        stuck = outcome.ending == "limit_reached" and outcome.change
+        return f"The model got stuck, and was stopped after {spend(outcome)}." if stuck else ""
     name, setting = _LIMITS[outcome.limit]
     return f"The run reached its {name} limit (`{setting}`) after {spend(outcome)}."
 

@@ -66,6 +66,14 @@ def is_being_written(path: Path) -> bool:
     return False
 
 
+def last_written(path: Path) -> float:
+    """The time of the latest event, as a timestamp. 0 if there is none."""
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+        *_, last, _torn = path.read_bytes().rsplit(b"\n", 2)
+        return datetime.fromisoformat(json.loads(last)["time"]).timestamp()
+    return 0.0
+
+
 def read_journal(path: Path) -> list[Event]:
     """The events so far. A last line that a kill or a full disk tore is left out."""
     events = []

@@ -64,8 +64,16 @@ class Remote:
         self._ask("fetch", *options, "--", "origin", *refspecs, deadline=deadline)
 
     def commit_at(self, ref: str, deadline: Deadline) -> str | None:
-        lines = self._ask("ls-remote", "--", "origin", ref, deadline=deadline).decode(errors="replace")
-        return next((line.split("\t")[0] for line in lines.split("\n") if line.endswith(f"\t{ref}")), None)
+        return self.refs(ref, deadline).get(ref)
+
+    def refs(self, pattern: str, deadline: Deadline) -> dict[str, str]:
+        """Commits by the full name of their ref."""
+        lines = self._ask("ls-remote", "--", "origin", pattern, deadline=deadline).decode(errors="replace")
+        return {ref: commit for commit, _, ref in (line.partition("\t") for line in lines.split("\n")) if ref}
+
+    def rehearse_push(self, commit: str, ref: str, deadline: Deadline) -> None:
+        """Changes nothing. It tries the token's right to push, but no rule or hook."""
+        self._ask("push", "--quiet", "--dry-run", "--", "origin", f"{commit}:{ref}", deadline=deadline)
 
     def push(self, commit: str, ref: str, deadline: Deadline) -> None:
         """The remote's own id decides, not git's exit status: a reply can be lost, and a hook can lie."""

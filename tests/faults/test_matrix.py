@@ -27,8 +27,8 @@ PHASES = {
     "model": ("model", 4),
     "gate": ("sandbox", "gate"),
     "second look": ("model", 5),
-    "record": ("github", "git", 5),
-    "branch": ("github", "git", 11),
+    "record": ("github", "git", 6),
+    "branch": ("github", "git", 12),
     "pull request": ("github", "pulls/create", 1),
     "last word": ("github", "actions/list-workflow-runs-for-repo", 1),
 }
@@ -78,7 +78,7 @@ def test_the_matrix_is_as_large_as_the_docs_say(requests):
     pushes = [number for number, request in enumerate(git, 1) if request.path.endswith("git-receive-pack")]
 
     assert pushes == [PHASES["record"][2], PHASES["branch"][2]]
-    assert (len(places), len(git)) == (22, 13)
+    assert (len(places), len(git)) == (24, 14)
 
 
 def test_every_fault_at_every_request_to_github(each, requests):
@@ -144,8 +144,6 @@ def test_a_signal_while_github_hangs_at_every_step_of_the_delivery(each):
 def test_a_kill_at_every_phase_and_then_a_rerun(each):
     def scenario(trial, phase):
         killed = trial.run().start_until(PHASES[phase])
-        if written := oracle.last_written(killed):  # it is saved in the background
-            killed.wait_for(lambda: oracle.holds(killed.saved("change.patch"), written))
         oracle.check(killed.send(signal.SIGKILL).finish())
 
         rerun = trial.run().start().finish()

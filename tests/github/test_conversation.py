@@ -78,12 +78,7 @@ def test_saved_work_that_no_longer_applies_is_shown_instead(github, act):
 
     assert run.ending == "no_change"
     assert "+  echo HALF DONE" in run.prompt
-
-
-def test_without_a_record_continue_says_that_it_starts_afresh(github, act):
-    act(github.label(github.open_issue()), HALF, max_iterations=1, record="artifact")
-    act(github.comment(1, "/greenpatch continue"), [say("I see nothing.")], record="artifact")
-    assert "started without its patch" in status(github)
+    assert "calc.sh no longer applies" in status(github)
 
 
 def test_a_draft_from_a_limit_is_continued_in_the_same_pull_request(github, act):

@@ -49,6 +49,18 @@ def test_an_app_mints_a_new_token_when_the_first_has_expired(github, act, app):
     assert github.tokens == {}
 
 
+def test_an_app_uses_its_right_to_workflows_only_for_a_merge_that_needs_it(github, act, app):
+    github.app_permissions["workflows"] = "write"
+    pull = github.open_pull(FIX | {".github/workflows/theirs.yml": "on: fork\n"})
+    github.push("main", {"NEWS": "News\n"})
+    github.guard_workflows()
+
+    run = act(github.comment(pull, "/greenpatch merge main"), [say("Merge main")], **app)
+
+    assert run.result["commit"] == github.refs()["feature"]
+    assert ["workflows" in rights for rights in github.minted.values()] == [False, True]
+
+
 def test_when_a_plain_token_expires_the_patch_survives_for_the_artifact(github, act):
     run = act(github.label(github.open_issue()), expiring(github))
 

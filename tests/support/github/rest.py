@@ -31,7 +31,7 @@ class Rest:
     def __init__(self, github, login, request):
         self.github, self.login = github, login
         self.query, self.body = request.query, request.body or {}
-        self.token = request.headers["Authorization"].partition(" ")[2]
+        self.token = request.secret
         self.wants_html = "full" in request.headers.get("Accept", "")
         require(len(self.body.get("body") or "") <= MAX_BODY, "Body is too long")
         require(len(self.body.get("title") or "") <= MAX_TITLE, "title is too long")
@@ -81,7 +81,15 @@ class Rest:
         ]
 
     def repos_get_branch_rules(self, branch):
-        return [{"type": rule} for rule in self.github.rules]
+        return [
+            ({"type": rule} if isinstance(rule, str) else {"type": rule[0], "parameters": rule[1]})
+            | {"ruleset_id": 1}
+            for rule in self.github.rules
+        ]
+
+    def repos_get_repo_ruleset(self, ruleset_id):
+        may = "always" if self.login in self.github.bypassers else "never"
+        return {"id": ruleset_id, "enforcement": "active", "current_user_can_bypass": may}
 
     def issues_get(self, issue_number):
         found(self.github.comments, issue_number)
@@ -195,6 +203,13 @@ class Rest:
     def actions_list_jobs_for_workflow_run(self, run_id):
         jobs = found(self.github.jobs, run_id)
         return {"total_count": len(jobs), "jobs": jobs}
+
+    def actions_list_workflow_run_artifacts(self, run_id):
+        artifacts = self.github.artifacts.get(run_id, [])
+        return {"total_count": len(artifacts), "artifacts": artifacts}
+
+    def actions_download_artifact(self, artifact_id, archive_format):
+        return f"{self.github.url}/artifacts/{artifact_id}?jwt=signed"
 
     def actions_download_job_logs_for_workflow_run(self, job_id):
         return f"{self.github.url}/logs/{job_id}?jwt=signed"

@@ -1,6 +1,5 @@
 """The stand-in itself: authentication, routing, pagination, git over HTTP, and a workflow's environment."""
 
-import base64
 import json
 import subprocess
 import threading
@@ -63,6 +62,7 @@ class GitHub(State):
             "GITHUB_EVENT_PATH": str(folder / "event.json"),
             "GITHUB_OUTPUT": str(folder / "output"),
             "GITHUB_REPOSITORY": REPOSITORY,
+            "GITHUB_RUN_ATTEMPT": str(event.attempt),
             "GITHUB_RUN_ID": str(event.run_id),
             "GITHUB_SERVER_URL": self.url,
             "GITHUB_STEP_SUMMARY": str(folder / "summary"),
@@ -105,7 +105,7 @@ class GitHub(State):
     def _operation(self, request):
         if request.path.startswith((f"/{REPOSITORY}.git/", f"/{REPOSITORY}/")):
             return "git"
-        if request.path.startswith(("/logs/", "/user-attachments/")):
+        if request.path.startswith(("/artifacts/", "/logs/", "/user-attachments/")):
             return "download"
         if request.path == self._graphql:
             return "graphql"
@@ -128,9 +128,7 @@ class GitHub(State):
         return self._rest(request, login)
 
     def _login(self, request):
-        scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-        if scheme.lower() == "basic":
-            secret = base64.b64decode(secret).decode().partition(":")[2]
+        secret = request.secret
         if request.operation.startswith("apps/") and not request.path.endswith("/installation/token"):
             try:
                 jwt.decode(secret, self.app_public_key, algorithms=["RS256"])
@@ -167,12 +165,15 @@ class GitHub(State):
         return items[(page - 1) * size : page * size], {"Link": links} if links else {}
 
     def _git(self, request, login):
+        if login in self.readers and "git-receive-pack" in (request.query.get("service") or request.path):
+            return Response(403, b"Write access to repository not granted.", {"Content-Type": "text/plain"})
         variables = {
             "PATH": PATH,
             "GIT_PROJECT_ROOT": str(self.folder / "git"),
             "GIT_HTTP_EXPORT_ALL": "1",
             "GIT_PROTOCOL": request.headers.get("Git-Protocol", ""),
             "REMOTE_USER": login,
+            "MAY_CHANGE_WORKFLOWS": self.minted.get(request.secret, {}).get("workflows", ""),
             "REQUEST_METHOD": request.method,
             "PATH_INFO": request.path,
             "QUERY_STRING": urlencode(request.query),

@@ -1,7 +1,9 @@
 """One repository on GitHub and what people do there. Records have the REST API's own shape."""
 
+import io
 import itertools
 import json
+import zipfile
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
@@ -21,6 +23,7 @@ class Event:
     name: str
     payload: dict
     run_id: int = field(default_factory=lambda: next(_run_ids))
+    attempt: int = 1
 
 
 def user(login):
@@ -43,6 +46,10 @@ class State:
         self.resolved = set()
         self.runs, self.jobs, self.downloads = [], {}, {}
         self.rules = []
+        """Of one ruleset for all branches: each a type, or a type and its parameters."""
+        self.bypassers, self.readers = set(), set()
+        """Accounts that the ruleset exempts, and those whose tokens lack `contents: write`."""
+        self.artifacts = {}
         self.signed = set()
         self.app_permissions = dict.fromkeys(APP_PERMISSIONS, "write")
         self.requests_left = 1000
@@ -89,13 +96,22 @@ class State:
                 head["sha"] = heads[head["ref"]]
                 self.git("update-ref", f"refs/pull/{number}/head", head["sha"])
 
-    def reject_pushes(self, message):
-        """To branches, as a rule or a hook would."""
+    def reject_pushes(self, message, when="true"):
+        """To branches, as a rule or a hook would. `when` is a shell's test of the commit `$new`."""
         hook = self.bare / "hooks" / "pre-receive"
         hook.parent.mkdir(exist_ok=True)
         hook.with_name("message").write_text(f"{message}\n")
-        hook.write_text("#!/bin/sh\nif grep -q ' refs/heads/'; then cat hooks/message; exit 1; fi\n")
+        hook.write_text(
+            "#!/bin/sh\nread old new ref\n"
+            f"case $ref in refs/heads/*) if {when}; then cat hooks/message; exit 1; fi; esac\n"
+        )
         hook.chmod(0o755)
+
+    def guard_workflows(self):
+        """Refuse the bot a branch whose workflows are not those of `main`."""
+        refusal = "refusing to allow a GitHub App to create or update workflow without `workflows` permission"
+        differ = "! git diff --quiet main $new -- .github/workflows"
+        self.reject_pushes(refusal, f'[ -n "$REMOTE_USER" ] && [ -z "$MAY_CHANGE_WORKFLOWS" ] && {differ}')
 
     # Records
 
@@ -170,6 +186,16 @@ class State:
         path = f"/user-attachments/assets/{self.new_id()}"
         self.downloads[path] = data
         return self.url + path
+
+    def upload(self, event, folder):
+        """As the action's last step does."""
+        archive, identifier = io.BytesIO(), self.new_id()
+        with zipfile.ZipFile(archive, "w") as files:
+            for path in folder.glob("[!.]*"):
+                files.write(path, path.name)
+        self.downloads[f"/artifacts/{identifier}"] = archive.getvalue()
+        about = {"id": identifier, "name": "greenpatch-AbCd1234", "size_in_bytes": archive.tell()}
+        self.artifacts.setdefault(event.run_id, []).append(about | {"expired": False})
 
     # What people and workflows do. Each returns the event that GitHub would send.
 

@@ -1,5 +1,6 @@
 """HTTP on loopback, and the ways in which it goes wrong."""
 
+import base64
 import contextlib
 import json
 import socket
@@ -19,6 +20,11 @@ class Request:
     operation: str | None = None
     """An OpenAPI operation's id, `graphql`, `git` or `download`."""
     fault: str | None = None
+
+    @property
+    def secret(self):
+        scheme, _, secret = self.headers.get("Authorization", "").partition(" ")
+        return base64.b64decode(secret).decode().partition(":")[2] if scheme.lower() == "basic" else secret
 
     @property
     def body(self):
