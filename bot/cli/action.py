@@ -9,6 +9,11 @@ from bot.github.runner import Runner, record_suffix
 from bot.github.triggers import Trigger, read_trigger
 from bot.run.outcome import Outcome
 
+FORKS_REVIEW = (
+    "A review of a fork's pull request starts a run that has no secrets and cannot reply. "
+    "Repeat the command in a comment on the pull request's conversation."
+)
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_settings(parser)
@@ -17,12 +22,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(args: Namespace) -> int:
     runner = Runner(os.environ)
     try:
-        if trigger := read_trigger(runner.event_name, runner.payload(), settings_from(args)):
+        trigger = read_trigger(runner.event_name, runner.payload(), settings_from(args))
+        if trigger and not trigger.in_forks_review:
             return _handle(runner, trigger, args)
     except BaseException:
         _set_outputs(runner, Outcome("error", ""))
         raise
-    outcome = Outcome("ignored", "This event is not for Greenpatch.")
+    outcome = Outcome("ignored", FORKS_REVIEW if trigger else "This event is not for Greenpatch.")
+    if trigger:
+        runner.summarise(outcome.message)
     _set_outputs(runner, outcome)
     if args.json:
         print_outcome(outcome)

@@ -37,7 +37,7 @@ TIMEOUT_S = 15
 """GitHub gives up on a request after ten."""
 LEAST_PATIENCE_S = 5
 """Two tries that are shorter than this would both be cut off on their way."""
-MOST_PAGES = 30
+PAGE, MOST_PAGES = 100, 30
 _TOO_FAST = re.compile(r'rate limit|too quickly|"abuse"', re.IGNORECASE)
 """Replies to review threads meet a limit of their own, which GitHub reports as a failed validation."""
 _NO_RIGHT = re.compile("not accessible by|must have .* (?:access|rights)", re.IGNORECASE)
@@ -103,7 +103,7 @@ class Api:
 
     def pages(self, path: str, shape: type[T], most: int = MOST_PAGES, **query: object) -> list[T]:
         items: list[T] = []
-        query["per_page"] = 100
+        query["per_page"] = PAGE
         for _ in range(most):
             page, headers = self._request("GET", path, list[shape], query)  # type: ignore[valid-type]
             items += page

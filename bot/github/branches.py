@@ -7,7 +7,7 @@ from bot.errors import InputError
 from bot.github.address import BRANCH_STEM
 from bot.github.body import digest
 from bot.github.clone import Clone
-from bot.github.hub import Hub
+from bot.github.hub import MOST_PULLS, Hub
 from bot.github.rules import READ_ONLY, rule_against
 from bot.github.shapes import Pull
 from bot.github.visible import statements
@@ -21,6 +21,8 @@ def open_pull_for(hub: Hub, issue: int) -> Pull | None:
     places = ("#", "GH-", f"{hub.address.repository}#", f"{hub.address.url}/issues/")
     closing = re.compile(rf"{CLOSING}(?:{'|'.join(map(re.escape, places))}){issue}\b", re.IGNORECASE)
     pulls = hub.pulls("open")[::-1]  # the oldest first, since others may open one from the bot's branch
+    if len(pulls) >= MOST_PULLS and (unlisted := hub.open_pull_from(issue_branch(issue))):
+        return unlisted
     own = (pull for pull in pulls if not pull.from_fork and branch.fullmatch(pull.branch))
     likely = (pull for pull in pulls if closing.search(pull.body) and pull.base_branch == hub.default_branch)
     return next(own, None) or next((pull for pull in likely if closing.search(statements(pull.body))), None)

@@ -65,6 +65,9 @@ def brief(clone: Clone, case: Case, intent: Marker) -> tuple[Request, Reviews]:
     background = sections(request.background, _earlier(case, intent), hint)
     threads = tuple(reviews.labelled) if intent.writes else ()
     request = replace(request, task=task, background=background, images=thread.images, threads=threads)
+    if reviews.left and intent.writes:
+        left = f"There was no room for {count(reviews.left, 'open thread')}. Ask again for the rest."
+        request = replace(request, notes=(left,))
     if intent.record or intent.unrecorded:
         request = SavedWork(clone).resume(request, intent)
     return request, reviews

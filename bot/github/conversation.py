@@ -21,6 +21,7 @@ from bot.github.shapes import InlineComment, Pull
 from bot.github.status import Status
 from bot.github.suggestions import Suggesting
 from bot.github.triggers import Trigger
+from bot.report.facts import resumable
 from bot.report.markup import inert, literal
 from bot.run import pipeline
 from bot.run.outcome import Outcome
@@ -46,7 +47,8 @@ def converse(hub: Hub, runner: Runner, trigger: Trigger) -> Receipt:
     except GreenpatchError as error:
         return receipt.stopped("error", f"The status comment could not be written. {error}")
     if status.barred:
-        notice = f"The status comment was left out, so `continue` will not find this run. {status.barred}"
+        notice = f"The status comment was left out. {status.barred}"
+        notice += " So to go on from here, re-run the workflow." if resumable(receipt.outcome) else ""
         hub.session.events(Noticed(notice))
         return receipt.but(literal(notice))
     return receipt
@@ -73,6 +75,8 @@ def _case(hub: Hub, runner: Runner, trigger: Trigger) -> Case:
 def _work(hub: Hub, runner: Runner, case: Case, status: Status) -> tuple[Receipt, str | None]:
     """Also returns the address of the files that an answer refers to."""
     intent = interpret(case.trigger, case.history, on_pull=case.pull is not None)
+    if runner.is_rerun and intent.writes and not case.history.same:  # its comment was barred or deleted
+        intent = intent.but(unrecorded=(runner.run_id, *intent.unrecorded))
     if intent.job != "ask":
         case = _admitted(hub, case)
     status.begin(intent)

@@ -11,7 +11,7 @@ from pydantic import AliasPath, Field
 from bot.errors import InputError, LimitReached, ServiceError
 from bot.github import marker
 from bot.github.address import Address, is_own_branch
-from bot.github.api import Api, Refused
+from bot.github.api import PAGE, Api, Refused
 from bot.github.credentials import App, find_credentials
 from bot.github.marker import Marker
 from bot.github.shapes import Comment, Issue, Post, Pull, Rule, Shape, is_bot
@@ -20,7 +20,7 @@ from bot.run.session import Session
 P = TypeVar("P", bound=Post)
 
 ACTIONS_BOT = "github-actions[bot]"
-MOST_PULL_PAGES, MOST_WRITER_PAGES = 10, 10
+MOST_PULLS, MOST_WRITERS = 1000, 1000
 
 
 class _Account(Shape):
@@ -68,7 +68,7 @@ class Hub:
     def writers(self) -> set[str]:
         """As far as the token may list them."""
         try:
-            listed = self.api.pages(f"{self.path}/collaborators", _Collaborator, MOST_WRITER_PAGES)
+            listed = self.api.pages(f"{self.path}/collaborators", _Collaborator, MOST_WRITERS // PAGE)
         except Refused:
             return set()
         return {each.login for each in listed if each.push}
@@ -123,7 +123,7 @@ class Hub:
 
     def pulls(self, state: str) -> list[Pull]:
         """The newest first."""
-        return self.api.pages(f"{self.path}/pulls", Pull, MOST_PULL_PAGES, state=state)
+        return self.api.pages(f"{self.path}/pulls", Pull, MOST_PULLS // PAGE, state=state)
 
     def open_pull_from(self, branch: str) -> Pull | None:
         """The oldest, since others may open further ones from the same branch."""

@@ -39,6 +39,8 @@ class OpenThread:
 class Reviews:
     text: str = ""
     threads: Sequence[OpenThread] = ()
+    left: int = 0
+    """Open threads for which there was no room."""
 
     @property
     def labelled(self) -> dict[str, OpenThread]:
@@ -70,13 +72,16 @@ def read_reviews(audience: Audience, trigger: Trigger) -> Reviews:
     for comment in comments:
         by_root[comment.root].append(comment)
     found = (_open(hub, thread, heard, resolved, requested) for thread in by_root.values())
+    asked = {comment.root for comment in comments if comment.id == asking}
     by_writers = {comment.root for comment in frozen if audience.writes(comment)}
-    ranked = sorted(filter(None, found), key=lambda thread: (thread.root not in by_writers, -thread.latest))
+    ranked = sorted(
+        filter(None, found), key=lambda t: (t.root not in asked, t.root not in by_writers, -t.latest)
+    )
     fitting = that_fit(((thread.latest, thread.text) for thread in ranked[:MOST_THREADS]), MAX_THREADS)
     threads = sorted(ranked[: len(fitting)], key=lambda thread: thread.latest)
     left = len(ranked) - len(threads)
     note = f"({count(left, 'more open thread')} left for a later run.)" if left else None
-    return Reviews(sections(*quotes.values(), note), threads)
+    return Reviews(sections(*quotes.values(), note), threads, left)
 
 
 def reply(hub: Hub, number: int, root: int, note: Marker, text: str) -> None:

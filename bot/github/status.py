@@ -30,6 +30,10 @@ KEPT_FOR_DELIVERIES = 300
 """Of the hour's requests. Progress gets none of these."""
 MAX_PENDING, MOST_UNRECORDED = 8000, 5
 MARGIN = 500
+IF_KILLED = (
+    "<sub>If this still stands after the workflow run has ended, comment `/greenpatch continue`.</sub>"
+)
+TOO_LONG_TO_APPROVE = "The action is too long to approve here. Read it in the record, and name it in `allow`."
 
 
 def report(
@@ -83,6 +87,8 @@ class Status:
         self._editor.start()
 
     def finish(self, receipt: Receipt, source_url: str | None = None) -> None:
+        if len((receipt.outcome.pending or "").encode()) > MAX_PENDING:
+            receipt = receipt.but(TOO_LONG_TO_APPROVE, pending=None)
         session, outcome = self._hub.session, receipt.outcome
         session.wind_up()
         self._ended.set()
@@ -91,7 +97,7 @@ class Status:
         note = self._before.but(ending=outcome.ending)
         if self._working:
             note = self._spent(outcome.cost_usd).but(ending=outcome.ending)
-            note = note.but(awaits=_awaited(outcome), pending=_pending(outcome))
+            note = note.but(awaits=_awaited(outcome), pending=outcome.pending)
             note = note.but(record=receipt.record, unrecorded=()) if receipt.record else note
         room = GITHUB_LIMIT - len(str(note).encode())
         total = self._total + outcome.cost_usd
@@ -111,7 +117,8 @@ class Status:
         events = list(self._hub.session.events.history)
         cost = sum(event.cost_usd for event in events if isinstance(event, Replied))
         text = status_text(None, events, run_url=self._runner.run_url, total_usd=self._total + cost)
-        return f"{self._spent(cost)}\n\n{text}"
+        # Not in the first words: a new comment that names the command may start a runner.
+        return sections(str(self._spent(cost)), text, IF_KILLED if self._comment else None)
 
     def _keep_editing(self) -> None:
         """Progress is worth no retry, and no request that a delivery may need."""
@@ -164,11 +171,7 @@ def pauses() -> Iterator[float]:
         pause = max(EDIT_EVERY_S, elapsed * SLOWING)
 
 
-def _pending(outcome: Outcome) -> str | None:
-    return outcome.pending if outcome.pending and len(outcome.pending.encode()) <= MAX_PENDING else None
-
-
 def _awaited(outcome: Outcome) -> str | None:
-    if _pending(outcome) or (outcome.job == "plan" and outcome.ending == "done"):
+    if outcome.pending or (outcome.job == "plan" and outcome.ending == "done"):
         return "approve"
     return "continue" if outcome.job and resumable(outcome) else None

@@ -33,6 +33,11 @@ class Trigger:
     own_only: bool = False
     """Nobody addressed the bot, so it acts only if the pull request is its own."""
 
+    @property
+    def in_forks_review(self) -> bool:
+        """GitHub gives such a run no secrets, and a token that cannot even reply."""
+        return isinstance(self.subject, Pull) and self.subject.from_fork
+
 
 def read_trigger(name: str, payload: Any, settings: Settings) -> Trigger | None:
     try:
@@ -81,15 +86,11 @@ def _reviewed(payload: Any, _: Settings) -> Trigger | None:
     if post.state.lower() != "changes_requested" or not is_own_branch(branch):
         return None
     trigger = _in_review(payload, ("work", visible(post.body)), post, post.id, at)
-    return trigger and replace(trigger, own_only=True)
+    return replace(trigger, own_only=True)
 
 
-def _in_review(
-    payload: Any, asked: tuple[Verb, str], post: Post, review: int, at: datetime
-) -> Trigger | None:
+def _in_review(payload: Any, asked: tuple[Verb, str], post: Post, review: int, at: datetime) -> Trigger:
     pull = Pull.model_validate(payload["pull_request"])
-    if pull.from_fork:  # the run has no secrets, and its token cannot write
-        return None
     place = "inline" if isinstance(post, InlineComment) else "body"
     key = f"{place}:{post.id}" if asked[0] in _APART else f"review:{review}"
     return Trigger(asked[0], key, at, post.author, asked[1], pull, post, review)

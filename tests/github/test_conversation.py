@@ -53,6 +53,13 @@ def test_approve_allows_the_pending_action_and_keeps_the_work(github, act):
     assert (run.result["verdict"], show(github, BRANCH, "calc.sh")) == ("pass", FIXED)
 
 
+def test_approval_is_not_offered_for_an_action_that_is_too_long_to_remember(github, act):
+    act(github.label(github.open_issue()), [call("bash", command=f"rm {'x' * 9000}")], ask="bash(rm *)")
+
+    assert "too long to approve" in status(github)
+    assert "/greenpatch approve" not in status(github)
+
+
 def test_continue_goes_on_from_the_saved_work_on_a_base_that_has_moved(github, act):
     stopped = act(github.label(github.open_issue()), HALF, max_iterations=1)
     assert (stopped.code, stopped.result["limit"], github.pulls) == (1, "iterations", {})

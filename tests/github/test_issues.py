@@ -18,7 +18,7 @@ from tests.github.scenario import (
     status,
     statuses,
 )
-from tests.support.github import APP_TOKEN, REPOSITORY, TOKEN, GitHub
+from tests.support.github import APP_TOKEN, REPOSITORY, TOKEN, GitHub, lfs
 from tests.support.model_server import KEY, call, fault, say
 
 
@@ -64,6 +64,18 @@ def test_renames_copies_binaries_and_odd_names_are_published_as_tested(github, a
     assert github.git("rev-parse", f"{BRANCH}^{{tree}}") == run.result["gate"]["tree"]
     assert show(github, BRANCH, "é x.txt") == show(github, BRANCH, "b.txt") == "A\n"
     assert github.git("cat-file", "-s", f"{BRANCH}:logo.png") == "2"
+
+
+def test_lfs_files_are_fetched_and_a_new_one_is_pushed_with_its_object(github, act):
+    github.push(
+        "main", {".gitattributes": "*.psd filter=lfs -text\n", "art.psd": lfs.store(github, b"Old\n")}
+    )
+    draw = call("bash", command="sed s/Old/New/ art.psd > new.psd")
+
+    act(github.label(github.open_issue()), [draw, *FIXING])
+
+    assert b"New\n" in github.lfs_objects.values()
+    assert show(github, BRANCH, "new.psd") == lfs.store(github, b"New\n")
 
 
 def test_an_issue_that_is_labelled_twice_gets_one_branch_and_one_pull_request(github, act):
@@ -218,7 +230,7 @@ def test_the_comment_follows_the_run(github, act, monkeypatch):
     monkeypatch.setattr(status_module, "EDIT_EVERY_S", 0.01)
 
     def model(_):
-        if "Working" in status(github):
+        if "Working" in status(github) and "/greenpatch continue" in status(github):
             return say("Nothing is wrong.")
         return call("bash", command=f"sleep 0.05 # {github.new_id()}")
 

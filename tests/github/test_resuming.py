@@ -85,6 +85,14 @@ def test_a_rerun_after_the_runner_was_lost_finds_what_was_pushed_meanwhile(
     assert act(event, FINISHING).result["verdict"] == "pass"
 
 
+def test_a_rerun_resumes_on_a_locked_issue_where_there_is_no_comment(github, act, tmp_path):
+    github.edit(github.issues[github.open_issue()], locked=True)
+    event = github.label(1)
+    assert "re-run the workflow" in act(event, [writing(FIX), fault(401)], runs_dir=tmp_path / "lost").summary
+
+    assert act(replace(event, attempt=2), FINISHING).result["verdict"] == "pass"
+
+
 def test_a_rerun_of_a_refactoring_resumes_its_own_goal(github, act, tmp_path):
     event = github.dispatch()
     for goal in ("One", "Two"):

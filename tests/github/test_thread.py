@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from tests.github.scenario import FIX, FIXING
+from tests.github.scenario import FIX, FIXING, status
 from tests.support.model_server import say
 
 ANSWER = [say("An answer.")]
@@ -72,10 +72,11 @@ def test_a_writers_thread_is_not_dropped_for_the_authors_later_ones(github, act)
     github.review(pull, None, [place | {"body": "Keep the signature."}])
     github.review(pull, None, [place | {"body": "A note to myself"}] * 31, by="stranger")
 
-    prompt = act(github.comment(pull, "/greenpatch ask what is left?"), ANSWER).prompt
+    prompt = act(github.comment(pull, "/greenpatch"), ANSWER * 2).prompt
 
     assert "Keep the signature." in prompt
     assert "2 more open threads left" in prompt
+    assert "no room for 2 open threads" in status(github, pull)
 
 
 @pytest.mark.parametrize("merged", [True, False], ids=["merged", "closed"])

@@ -109,6 +109,11 @@ def test_a_question_in_a_reviews_body_does_not_swallow_the_request_on_a_line(git
     assert (run.result["commit"], len(statuses(github, pull))) == (github.refs()["feature"], 2)
 
 
+def test_a_command_in_the_review_of_a_fork_is_answered_where_it_can_be(github, act):
+    (event,) = github.review(github.open_pull(FIX, fork=True), "/greenpatch tidy it")
+    assert "Repeat the command in a comment" in act(event).summary
+
+
 def test_events_that_are_not_for_the_bot_cost_no_request(github, act):
     issue, own = github.open_issue(), github.open_pull(FIX, branch=BRANCH)
     other, fork = github.open_pull(FIX), github.open_pull(FIX, fork=True)

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 
 import jwt
 
-from tests.support.github import description, graph
+from tests.support.github import description, graph, lfs
 from tests.support.github.rest import APP_BOT, Refusal, Rest, found
 from tests.support.github.state import ACTIONS_BOT, NAME, OWNER, REPOSITORY, State
 from tests.support.github.wire import Handler, Response, as_json
@@ -103,6 +103,8 @@ class GitHub(State):
                 return as_json(400, {"message": "The request or its reply breaks GitHub's description"})
 
     def _operation(self, request):
+        if request.path.startswith(("/lfs/", f"/{REPOSITORY}.git/info/lfs/")):
+            return "lfs"
         if request.path.startswith((f"/{REPOSITORY}.git/", f"/{REPOSITORY}/")):
             return "git"
         if request.path.startswith(("/artifacts/", "/logs/", "/user-attachments/")):
@@ -120,7 +122,11 @@ class GitHub(State):
         if request.operation == "download":
             assert "Authorization" not in request.headers, "a signed address needs no token"
             return Response(200, found(self.downloads if request.query.get("jwt") else {}, request.path))
+        if request.operation == "lfs" and request.path.startswith("/lfs/"):
+            return lfs.transfer(self, request)
         login = self._login(request)
+        if request.operation == "lfs":
+            return lfs.batch(self, request)
         if request.operation == "git":
             return self._git(request, login)
         if request.operation == "graphql":

@@ -49,7 +49,7 @@ class State:
         """Of one ruleset for all branches: each a type, or a type and its parameters."""
         self.bypassers, self.readers = set(), set()
         """Accounts that the ruleset exempts, and those whose tokens lack `contents: write`."""
-        self.artifacts = {}
+        self.artifacts, self.lfs_objects = {}, {}
         self.signed = set()
         self.app_permissions = dict.fromkeys(APP_PERMISSIONS, "write")
         self.requests_left = 1000

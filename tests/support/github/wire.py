@@ -18,7 +18,7 @@ class Request:
     headers: object
     data: bytes
     operation: str | None = None
-    """An OpenAPI operation's id, `graphql`, `git` or `download`."""
+    """An OpenAPI operation's id, `graphql`, `git`, `lfs` or `download`."""
     fault: str | None = None
 
     @property
