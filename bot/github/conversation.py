@@ -129,11 +129,10 @@ def _destination(
         return Opening(clone, issue_branch(number), default, note, number), branch
     if intent.suggests or pull.from_fork or pull.branch == default:
         return Suggesting(clone, pull, key), None
-    if not (obstacle := obstacle_to_update(clone, pull.branch, request.head, request.merge)):
-        return Revision(clone, pull, key), pull.branch
-    if request.merge:
+    obstacle = obstacle_to_update(clone, pull.branch, request.head, request.merge)
+    if obstacle and request.merge:
         raise InputError(f"A merge has to be pushed. {obstacle}")
-    return Suggesting(clone, pull, key, obstacle), None
+    return Revision(clone, pull, key, obstacle), pull.branch
 
 
 def _answered(hub: Hub, case: Case, reviews: Reviews, receipt: Receipt, source_url: str | None) -> Receipt:

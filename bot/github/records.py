@@ -3,7 +3,7 @@
 import json
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from bot.deadline import Deadline
 from bot.errors import GreenpatchError
@@ -50,17 +50,19 @@ class Recorder:
         return self._push(files, deadline.within(min(LONGEST_PUSH_S, seconds)))
 
     def _keep_pushing(self) -> None:
-        pushed, pause = b"", BETWEEN_PUSHES_S
+        pushed, pause, failures = b"", BETWEEN_PUSHES_S, 0
         while not self._ended.wait(pause):
-            pause = LOOK_EVERY_S
-            with suppress(GreenpatchError, OSError):  # the next turn tries again
-                if (patch := patch_in(self._session.record)) != pushed:
-                    pause = BETWEEN_PUSHES_S
+            try:
+                patch, pause = patch_in(self._session.record), LOOK_EVERY_S
+                if patch != pushed:
                     trajectory = json.dumps(to_atif(list(self._session.events.history)), indent=1).encode()
                     self._push(
                         {PATCH: patch, TRAJECTORY: trajectory}, self._background.within(LONGEST_PUSH_S)
                     )
-                    pushed = patch
+                    pushed, pause, failures = patch, BETWEEN_PUSHES_S, 0
+            except (GreenpatchError, OSError):
+                failures += 1
+                pause = BETWEEN_PUSHES_S * 2**failures
 
     def _push(self, files: Mapping[str, bytes], deadline: Deadline) -> str:
         repository, name = self._clone.repository, self._session.record.name

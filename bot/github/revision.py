@@ -16,12 +16,12 @@ from bot.github.shapes import Pull
 from bot.github.suggestions import Suggesting
 from bot.report.markup import folded, literal
 from bot.report.pull_request import evidence_text, summary_text
-from bot.run.outcome import Outcome
 
 EVIDENCE_IN_COMMENT = 15_000
 OVERTAKEN = (
     "Someone pushed to the branch during the run. Nothing was overwritten, and this change was not pushed."
 )
+NO_COMMIT = "Nothing more had to change, so the verdict is on the commit that was there."
 UNFINISHED = "Unfinished work is not pushed to a pull request that is ready for review."
 _MUTATION = "mutation($id: ID!) {{ {}(input: {{pullRequestId: $id}}) {{ clientMutationId }} }}"
 
@@ -31,6 +31,8 @@ class Revision:
     clone: Clone
     pull: Pull
     request: str
+    obstacle: str | None = None
+    """What is known to stop a push."""
 
     def __call__(self, receipt: Receipt) -> Receipt:
         hub, outcome, branch = self.clone.hub, receipt.outcome, self.pull.branch
@@ -43,34 +45,35 @@ class Revision:
         if self.clone.tip(branch) != head:
             return receipt.stopped("needs_human", OVERTAKEN)
         merges = len(outcome.change.parents) > 1
-        if outcome.ending != "done" and not (pull.draft or hub.marker_of(pull)):
-            return receipt.but(UNFINISHED) if merges else self._offered(receipt, UNFINISHED)
+        if not merges and outcome.change.tree == self.clone.repository.tree_of(head):
+            return self._reported(receipt.but(NO_COMMIT), head)
+        unwelcome = outcome.ending != "done" and not (pull.draft or hub.marker_of(pull))
+        if reason := UNFINISHED if unwelcome else self.obstacle:
+            return receipt.but(literal(reason)) if merges else self._offered(receipt, reason)
         try:
-            commit, remarks = self._landed(outcome)
+            commit, remarks = land(self.clone, outcome, branch, self.pull.base_branch, new=False)
         except GitError as error:
             if self.clone.tip(branch) != head:
                 return receipt.stopped("needs_human", OVERTAKEN)
             if merges or "remote rejected]" not in str(error):
                 raise
             return self._offered(receipt, f"GitHub refused the push. {error}")
-        receipt = receipt.but(*remarks, branch=branch, commit=commit, pull_request=self.pull.html_url)
+        return self._reported(receipt.but(*remarks), commit)
+
+    def _reported(self, receipt: Receipt, commit: str) -> Receipt:
+        change, branch = receipt.outcome.change, self.pull.branch
+        assert change
+        receipt = receipt.but(branch=branch, commit=commit, pull_request=self.pull.html_url)
         try:
             receipt = self._described(receipt)
         except GreenpatchError as error:
             return receipt.stopped(
                 "error", f"The commit was pushed, but the evidence is out of date. {error}"
             )
-        return receipt.but(ci_remark(self.clone, commit, outcome.change.tree, branch))
+        return receipt.but(ci_remark(self.clone, commit, change.tree, branch))
 
     def _offered(self, receipt: Receipt, reason: str) -> Receipt:
         return Suggesting(self.clone, self.pull, self.request, reason)(receipt)
-
-    def _landed(self, outcome: Outcome) -> tuple[str, tuple[str, ...]]:
-        assert outcome.change
-        head, *merged = outcome.change.parents
-        if not merged and outcome.change.tree == self.clone.repository.tree_of(head):
-            return head, ("Nothing more had to change, so the verdict is on the commit that was there.",)
-        return land(self.clone, outcome, self.pull.branch, self.pull.base_branch, new=False)
 
     def _described(self, receipt: Receipt) -> Receipt:
         hub, outcome = self.clone.hub, receipt.outcome

@@ -101,6 +101,7 @@ def test_a_draft_from_a_limit_is_continued_in_the_same_pull_request(github, act)
 def test_a_draft_that_needs_no_more_work_becomes_ready_without_a_commit(github, act):
     act(github.label(github.open_issue()), [writing(FIX)], max_iterations=1)
     pull, before = github.pulls[2], github.refs()
+    github.rules = ["update"]
 
     run = act(github.comment(2, "/greenpatch continue"), [say(SUMMARY)])
 
