@@ -3,9 +3,10 @@
 import io
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from bot.agent.excerpt import excerpt
-from bot.errors import LimitReached, ServiceError
+from bot.errors import GitError, LimitReached, ServiceError
 from bot.github.clone import Clone
 from bot.github.downloads import download
 from bot.github.hub import Hub
@@ -41,8 +42,10 @@ def ci_runs(hub: Hub, commit: str) -> list[WorkflowRun] | None:
 
 def ci_remark(clone: Clone, commit: str, tree: str, branch: str) -> str:
     """For the status comment, on a commit that the bot has put on a branch."""
-    hub = clone.hub
-    runs, workflows = ci_runs(hub, commit), read_workflows(clone.repository, tree)
+    hub, workflows = clone.hub, {}
+    with suppress(GitError, OSError):  # a full disk must not make an error of a delivery that has arrived
+        workflows = read_workflows(clone.repository, tree)
+    runs = ci_runs(hub, commit)
     unstarted = set(started_by_push_only(workflows, branch)) - {run.name for run in runs or ()}
     if not (unstarted and hub.has_actions_token()):
         return ci_report(runs)

@@ -50,7 +50,7 @@ def run(
         try:
             return delivery.deliver(outcome)
         except Exception as error:
-            message = sections(f"{UNDELIVERED} {explain(error)}", outcome.message)
+            message = sections(f"{UNDELIVERED} {explain(session.cause_of(error))}", outcome.message)
             return replace(outcome, ending="error", limit=None, message=session.redactor(message))
 
 

@@ -158,6 +158,7 @@ def test_a_full_disk_at_every_phase(each):
         run = trial.run(small_disk=True).start_until(PHASES[phase]).fill_disk().release().finish()
 
         oracle.check(run)
+        assert bool(run.result["pull_request"]) == bool(trial.github.pulls)
         if run.result["outcome"] != "done":
             oracle.says(run, "No space left|disk filled up")
 
