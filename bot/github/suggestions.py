@@ -36,6 +36,8 @@ class Suggesting:
         change, repository = receipt.outcome.change, self.clone.repository
         assert change
         receipt = receipt.but(literal(self.reason))
+        if repository.changed_lfs_files(change.parents[0], change.tree):  # pointers alone would be broken
+            return receipt.but("Nothing was pushed. Apply the record's `change.patch` with `git apply`.")
         if comments := suggestions(repository, change):
             with suppress(Refused):
                 self._post(change, comments)

@@ -94,11 +94,12 @@ class Repository:
         """Never forces, and returns only once the remote is seen to have the commit."""
         commit, ref = self.resolve(commit), self._full_name(ref)
         if lfs.store(self.git.directory).exists():
-            own = {
-                path: new for path, (_, new) in self.trees.difference(self._before(commit), commit).items()
-            }
-            self.remote.push_lfs([file.name for file in self.lfs_files(own).values()], deadline)
+            own = self.changed_lfs_files(self._before(commit), commit)
+            self.remote.push_lfs([file.name for file in own.values()], deadline)
         self.remote.push(commit, ref, deadline)
+
+    def changed_lfs_files(self, old: str, new: str) -> dict[str, Path]:
+        return self.lfs_files({path: entry for path, (_, entry) in self.trees.difference(old, new).items()})
 
     def lfs_files(self, entries: Edits) -> dict[str, Path]:
         """For those entries that are LFS pointers, the content, if it is at hand."""

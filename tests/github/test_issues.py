@@ -66,6 +66,7 @@ def test_renames_copies_binaries_and_odd_names_are_published_as_tested(github, a
     assert github.git("cat-file", "-s", f"{BRANCH}:logo.png") == "2"
 
 
+@pytest.mark.rig
 def test_lfs_files_are_fetched_and_a_new_one_is_pushed_with_its_object(github, act):
     github.push(
         "main", {".gitattributes": "*.psd filter=lfs -text\n", "art.psd": lfs.store(github, b"Old\n")}

@@ -18,6 +18,7 @@ from tests.github.scenario import (
     statuses,
     writing,
 )
+from tests.support.github import lfs
 from tests.support.model_server import say
 
 COMMENTED = FIXED.replace("add() {", "# Adds.\nadd() {")
@@ -196,6 +197,17 @@ def test_suggest_offers_a_patch_where_suggestions_cannot_hold_the_change(github,
 
     assert (github.refs(), github.review_comments[pull]) == (before, [])
     assert "+++ b/README\n@@ -0,0 +1 @@\n+It adds.\n```" in status(github, pull)
+
+
+@pytest.mark.rig
+def test_a_pointer_is_never_suggested_without_its_object(github, act):
+    github.push("main", {".gitattributes": "*.psd filter=lfs -text\n"})
+    pull = github.open_pull(FIX | {"art.psd": lfs.store(github, b"Old\n")})
+
+    act(github.comment(pull, "/greenpatch suggest new art"), changing({"art.psd": "New\n"}))
+
+    assert github.review_comments[pull] == []
+    assert "Apply the record's `change.patch`" in status(github, pull)
 
 
 def test_a_change_request_counts_only_on_the_bots_own_pull_request(github, act):

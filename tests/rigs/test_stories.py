@@ -2,6 +2,8 @@
 
 import pytest
 
+from bot.github.action_ref import PLACEHOLDER
+from tests.rigs.act import ACTION
 from tests.support.model_server import call, calls, fault, say
 from tests.support.projects import CALC, FIXED, NEW_TEST
 from tests.support.reference import ROOT
@@ -106,7 +108,7 @@ def test_a_refused_key_fails_the_job_and_still_leaves_the_record(set_up):
 
 
 def test_the_example_matrix_opens_a_pull_request_for_each_goal(set_up):
-    example = (ROOT / "docs/examples/refactor-matrix.yml").read_text()
+    example = (ROOT / "docs/examples/refactor-matrix.yml").read_text().replace(PLACEHOLDER, ACTION)
     path = ".github/workflows/refactor-matrix.yml"
     github, actions = set_up(FILES | {path: example})
 

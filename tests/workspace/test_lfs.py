@@ -1,7 +1,5 @@
 """Commands see real files, and the commit has pointers whose objects reach the remote."""
 
-import hashlib
-import json
 import shutil
 
 import pytest
@@ -12,8 +10,8 @@ from bot.workspace.attributes import Attributes
 from bot.workspace.repository import Repository
 from bot.workspace.trees import FILE, Entry
 from tests.support.fixing import DONE, FIX, QUICK, STOP, Scenario
-from tests.support.github import REPOSITORY, TOKEN, GitHub
-from tests.support.github.wire import Response
+from tests.support.github import REPOSITORY, TOKEN, GitHub, lfs
+from tests.support.github.lfs import pointer
 from tests.support.model_server import call
 from tests.support.projects import CALC, commit, git, make_project
 
@@ -23,36 +21,6 @@ READS_BOTH = (
     "import unittest\n\n\nclass T(unittest.TestCase):\n    def test_data(self):\n"
     f"        self.assertEqual(open('old.bin', 'rb').read() + open('new.bin', 'rb').read(), {OLD + NEW})\n"
 )
-
-
-def pointer(content):
-    oid = hashlib.sha256(content).hexdigest()
-    return f"version https://git-lfs.github.com/spec/v1\noid sha256:{oid}\nsize {len(content)}\n"
-
-
-class WithLfs(GitHub):
-    """Git LFS's batch API, with basic transfers. Like git, it asks for the token."""
-
-    def __init__(self, folder, files, stored):
-        super().__init__(folder, files)
-        self.objects = {hashlib.sha256(content).hexdigest(): content for content in stored}
-
-    def _git(self, request, login):
-        _, is_lfs, name = request.path.partition("/info/lfs/objects/")
-        if not is_lfs:
-            return super()._git(request, login)
-        if name == "batch":
-            batch = json.loads(request.data)
-            link = f"{self.url}{request.path.removesuffix('batch')}"
-            objects = [
-                each | {"actions": {batch["operation"]: {"href": link + each["oid"]}}}
-                for each in batch["objects"]
-            ]
-            headers = {"Content-Type": "application/vnd.git-lfs+json"}
-            return Response(200, json.dumps({"objects": objects}).encode(), headers)
-        if request.method == "PUT":
-            self.objects[name] = request.data
-        return Response(200, self.objects[name])
 
 
 @pytest.fixture
@@ -81,7 +49,8 @@ def test_tests_read_real_files_and_a_new_one_survives_a_stop_and_reaches_the_bra
 @pytest.mark.rig
 def test_objects_come_from_and_go_to_the_remote_whatever_lfsconfig_names(tmp_path):
     elsewhere = {".lfsconfig": "[lfs]\nurl = file:///nowhere\npushurl = file:///nowhere\n"}
-    with WithLfs(tmp_path / "github", CALC | RULES | elsewhere | {"old.bin": pointer(OLD)}, [OLD]) as github:
+    with GitHub(tmp_path / "github", CALC | RULES | elsewhere) as github:
+        github.push("main", {"old.bin": lfs.store(github, OLD)})
         url = f"{github.url}/{REPOSITORY}.git"
         repository = Repository.clone(url, tmp_path / "git", Deadline(), lambda: TOKEN)
         attributes = Attributes(repository, repository.trees.entries("HEAD"))
@@ -95,7 +64,7 @@ def test_objects_come_from_and_go_to_the_remote_whatever_lfsconfig_names(tmp_pat
 
     assert (tmp_path / "copy/old.bin").read_bytes() == OLD
     assert git(github.bare, "show", "x:new.bin") == pointer(NEW).strip()
-    assert list(github.objects.values()) == [OLD, NEW]
+    assert list(github.lfs_objects.values()) == [OLD, NEW]
 
 
 @pytest.mark.rig

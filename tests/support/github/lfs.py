@@ -5,11 +5,18 @@ import hashlib
 from tests.support.github.wire import Response, as_json
 
 
+def pointer(content):
+    return f"version https://git-lfs.github.com/spec/v1\noid sha256:{_id(content)}\nsize {len(content)}\n"
+
+
 def store(github, content):
-    """Returns the pointer."""
-    oid = hashlib.sha256(content).hexdigest()
-    github.lfs_objects[oid] = content
-    return f"version https://git-lfs.github.com/spec/v1\noid sha256:{oid}\nsize {len(content)}\n"
+    """Returns its pointer."""
+    github.lfs_objects[_id(content)] = content
+    return pointer(content)
+
+
+def _id(content):
+    return hashlib.sha256(content).hexdigest()
 
 
 def batch(github, request):
