@@ -1,8 +1,10 @@
 """Python's set-up: one environment at `~/.venv`, filled by uv, Poetry or pip. The sandbox has it on PATH."""
 
+import posixpath
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from bot.gate.commands import Command
 from bot.gate.discovery import make
@@ -18,6 +20,8 @@ PLUGINS = {
     "--timeout": "pytest-timeout",
 }
 """The package that a pytest option comes from."""
+_HASH = re.compile(r"(?m)^[^#\n]*--hash[= ]")
+_INCLUDE = re.compile(r"(?m)^(?:-r|--requirement)[ =]*(\S+)")
 
 
 def install_tool(name: str, source: str) -> Command:
@@ -43,7 +47,7 @@ def setup(project: Project, checks: Sequence[Command]) -> Iterator[Command]:
     elif installs := list(_pip(project, chosen)):
         yield Command("setup", NEW_ENVIRONMENT, installs[-1].source)
         yield from installs
-        yield from _install(PIP, loose, installs[-1].source)
+        yield from _install(project, PIP, loose, installs[-1].source)
     else:
         yield from _bare(project, checks, tools, loose)
     for check in checks:
@@ -52,9 +56,28 @@ def setup(project: Project, checks: Sequence[Command]) -> Iterator[Command]:
             yield Command("setup", f"{check.line.partition(' -- ')[0]} --notest", check.source)
 
 
-def _install(installer: str, requirements: Sequence[str], source: str) -> Iterator[Command]:
-    if requirements:
-        yield Command("setup", f"{installer} {shlex.join(requirements)}", source)
+def _install(project: Project, installer: str, arguments: Sequence[str], source: str) -> Iterator[Command]:
+    """A file with hashes is a lock, so it is installed alone and as it stands. Resolving may fail it."""
+    rest = list(arguments)
+    for option, path in pairwise(arguments):
+        if option in ("-r", "--requirement") and _has_hashes(project, path):
+            yield Command("setup", f"{installer} --no-deps -r {shlex.quote(path)}", source)
+            del rest[rest.index(path) - 1 : rest.index(path) + 1]
+    if rest:
+        yield Command("setup", f"{installer} {shlex.join(rest)}", source)
+
+
+def _has_hashes(project: Project, path: str) -> bool:
+    """One hash, in the file or in one that it includes, makes pip demand them for every package."""
+    paths = [posixpath.normpath(path)]
+    for current in paths:
+        folder = posixpath.dirname(current)
+        included = (
+            posixpath.normpath(posixpath.join(folder, name))
+            for name in _INCLUDE.findall(project.text(current))
+        )
+        paths += [other for other in included if other not in paths]
+    return any(_HASH.search(project.text(each)) for each in paths)
 
 
 def _options(chosen: list[Bundle], **flags: str) -> list[str]:
@@ -69,7 +92,7 @@ def _uv(project: Project, chosen: list[Bundle], loose: list[str]) -> Iterator[Co
     sync = shlex.join(["uv", "sync", *options, *_options(chosen, extra="--extra", group="--group")])
     yield install_tool("uv", source)
     yield Command("setup", f'{sync} && ln -s "$PWD/.venv" ~/.venv', source)
-    yield from _install("uv pip install", loose + _unlocked(chosen), source)
+    yield from _install(project, "uv pip install", loose + _unlocked(chosen), source)
 
 
 def _poetry(project: Project, chosen: list[Bundle], loose: list[str]) -> Iterator[Command]:
@@ -79,12 +102,12 @@ def _poetry(project: Project, chosen: list[Bundle], loose: list[str]) -> Iterato
     )
     yield install_tool("poetry", source)
     yield Command("setup", f'{install} && ln -s "$(poetry env info --path)" ~/.venv', source)
-    yield from _install(PIP, loose + _unlocked(chosen), source)
+    yield from _install(project, PIP, loose + _unlocked(chosen), source)
 
 
 def _unlocked(chosen: list[Bundle]) -> list[str]:
     """What a lock file cannot hold. A plain `requirements.txt` beside it is only an export."""
-    files = [f"--requirement={bundle.source}" for bundle in chosen if bundle.form == "file" and bundle.name]
+    files = [word for each in chosen if each.form == "file" and each.name for word in ("-r", each.source)]
     return files + [word for bundle in chosen if bundle.form == "list" for word in bundle.requirements]
 
 
@@ -93,19 +116,19 @@ def _pip(project: Project, chosen: list[Bundle]) -> Iterator[Command]:
     listed = [word for bundle in chosen if bundle.form == "list" for word in bundle.requirements]
     for bundle in chosen:
         if bundle.form == "file" and not any(word.endswith(bundle.source) for word in listed):
-            yield from _install(PIP, ["-r", bundle.source], bundle.source)
+            yield from _install(project, PIP, ["-r", bundle.source], bundle.source)
     if groups := _options(chosen, group="--group"):
-        yield from _install(f"{PIP} 'pip>=25.1' && {PIP}", groups, "pyproject.toml")
+        yield from _install(project, f"{PIP} 'pip>=25.1' && {PIP}", groups, "pyproject.toml")
     package = packaging(project)
     for bundle in chosen:
         if bundle.form == "list" or (bundle.form == "extra" and not package):
-            yield from _install(PIP, bundle.requirements, bundle.source)
+            yield from _install(project, PIP, bundle.requirements, bundle.source)
     if package:
         extras = ",".join(bundle.name for bundle in chosen if bundle.form == "extra")
-        yield from _install(PIP, ["-e", f".[{extras}]" if extras else "."], package)
+        yield from _install(project, PIP, ["-e", f".[{extras}]" if extras else "."], package)
     else:
         dependencies = table(project.toml("pyproject.toml"), "project").get("dependencies")
-        yield from _install(PIP, texts(dependencies), "pyproject.toml")
+        yield from _install(project, PIP, texts(dependencies), "pyproject.toml")
 
 
 def _bare(

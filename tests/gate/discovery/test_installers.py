@@ -41,6 +41,22 @@ def test_a_formatter_takes_only_its_pins_from_a_file(find, ci, linters, other, a
     assert found.setup == [VENV, f"{PIP} -r requirements-test.txt", f"{PIP} {arguments}", f"{PIP} -e ."]
 
 
+HASHED = {"test_app.py": "", "locks/all.txt": "pytest==9 \\\n    --hash=sha256:0\n"}
+
+
+@pytest.mark.parametrize(
+    ("files", "installs"),
+    [
+        ({"requirements.txt": HASHED["locks/all.txt"]}, ["--no-deps -r requirements.txt"]),
+        ({"requirements/test.txt": "-r ../locks/all.txt"}, ["--no-deps -r requirements/test.txt"]),
+        ({"tox.ini": "[testenv]\ndeps =\n -rlocks/all.txt\n six"}, ["--no-deps -r locks/all.txt", "six"]),
+        ({"requirements.txt": "# No --hash=\n-r requirements.txt"}, ["-r requirements.txt"]),
+    ],
+)
+def test_a_file_with_hashes_is_installed_alone_and_not_resolved(find, files, installs):
+    assert find(HASHED | files).setup[1 : 1 + len(installs)] == [f"{PIP} {each}" for each in installs]
+
+
 def test_requirement_files_are_installed_one_by_one(find):
     names = ["requirements.txt", "requirements/test.txt", "requirements-docs.txt", "test_app.py"]
     found = find(dict.fromkeys(names, "pytest==8.0.0"))
