@@ -20,6 +20,7 @@ from bot.workspace.workspace import Copy, Ran
 
 GRACE_S = 60
 MAX_READ_BYTES = 64_000_000
+MAX_KEPT_CHARACTERS = 1_000_000
 TAIL_LINES = 15
 TAIL_CHARACTERS = 1200
 _ERROR = re.compile(r"(?m)^ ?(\w{0,40}Error|Exception|error)\b.{0,300}")
@@ -95,7 +96,8 @@ class Bench:
             report = self._tests(text, deadline)
         elif command.kind == "lint":
             report = self._findings(command, ran, text)
-        return Result(command, ran.status, report, ran.seconds, ran.log_name, _tail(text))
+        result = Result(command, ran.status, report, ran.seconds, ran.log_name, _tail(text))
+        return replace(result, output=text[-MAX_KEPT_CHARACTERS:]) if result.unexplained else result
 
     def check(self, command: Command, deadline: Deadline, limit: float = math.inf) -> Result:
         """Run a whole command, and undo what it does to tracked files so that the next sees the real tree."""
@@ -140,7 +142,7 @@ class Bench:
     def _findings(self, command: Command, ran: Ran, text: str) -> Report | None:
         if ran.status == 0 and not lint.only_lists_files(command.line):
             return Report(())
-        cases = lint.read_findings(text, str(self._copy.path))
+        cases = lint.read_findings(text, str(self._copy.path), self._repository.files(self._tree))
         return Report(tuple(cases)) if cases or ran.status == 0 else None
 
     def _read(self, path: str) -> bytes:

@@ -7,15 +7,16 @@ from functools import partial
 from bot.deadline import Deadline
 from bot.gate.baseline import TIME_SHARE, Baseline
 from bot.gate.bench import Bench, patience
-from bot.gate.blame import Blame, Inquiry
+from bot.gate.blame import OWN_CHANCES, Blame, Inquiry
 from bot.gate.change import Edit
 from bot.gate.commands import Command
-from bot.gate.compare import assess, capped, failing, new_failures
+from bot.gate.compare import assess, capped, new_failures
 from bot.gate.judgement import Check, Finding
 from bot.gate.pairing import carried_over
 from bot.gate.repeats import Repeats, as_a_whole
 from bot.gate.results import Case, Result, Results
 from bot.gate.rules import Rules
+from bot.gate.unknown import fails_alike
 
 ORDER = ("build", "lint", "test")
 SLOW_SUITE_S = 3
@@ -52,9 +53,10 @@ class Checks:
             blame = self._still_failing(command, deadline) or self._settled(
                 tree, command, edits, known, deadline
             )
-            self._earlier[command] = [case for case in blame.confirmed if case.id not in blame.shared]
             checked[command] = self._assess(blame, edits)
-            if failing(checked[command].findings):
+            blamed = {finding.subject for finding in checked[command].findings if finding.weight == "fail"}
+            self._earlier[command] = [case for case in blame.confirmed if case.id in blamed]
+            if blamed:
                 failed = command
         return checked
 
@@ -70,7 +72,7 @@ class Checks:
         if not earlier or not all(case.file for case in earlier) or before.seconds < SLOW_SUITE_S:
             return None
         same = {(case.id, case.failure) for case in earlier}
-        for _ in range(2):
+        for _ in range(OWN_CHANCES):
             result = self._bench.run(command, deadline, patience(before), earlier)
             same &= {(case.id, case.failure) for case in new_failures(result, before)}
             if not same:
@@ -101,4 +103,5 @@ class Checks:
         before = carried_over(self._before[result.command], result, edits)
         new = result.failures if self._rules.old_failures == "fail" else new_failures(result, before)
         unsteady = [case for case in result.failures if case.id in before.flaky and case not in new]
-        return [*new, *unsteady, *([as_a_whole(result)] if result.unexplained else [])]
+        unexplained = result.unexplained and not fails_alike(result, before)
+        return [*new, *unsteady, *([as_a_whole(result)] if unexplained else [])]

@@ -9,6 +9,7 @@ from bot.gate.change import Edit
 from bot.gate.judgement import Check, Finding, Weight
 from bot.gate.results import Case, Result
 from bot.gate.rules import Rules
+from bot.gate.unknown import fails_alike, hidden_on_base, new_lines
 
 MAX_NAMED = 10
 _MISSING = re.compile(
@@ -49,7 +50,7 @@ def assess(
 ) -> tuple[Check, list[Finding]]:
     """`before` names its cases as `result` does."""
     command = result.command
-    findings = list(_faults(result, before))
+    findings = list(_faults(result, before, rules, edits))
     check = Check(
         command.kind,
         command.line,
@@ -98,30 +99,46 @@ def failing(findings: Sequence[Finding]) -> bool:
     return any(finding.weight == "fail" for finding in findings)
 
 
-def _faults(result: Result, before: Result) -> Iterator[Finding]:
-    def fault(kind: str, detail: str, weight: Weight = "fail") -> Finding:
-        return Finding(kind, result.command.line, f"{detail}\n{result.tail}".strip(), weight)
-
-    kind = result.command.kind
+def _faults(result: Result, before: Result, rules: Rules, edits: Sequence[Edit]) -> Iterator[Finding]:
     new = [case for case in new_failures(result, before) if case.id not in before.flaky]
-    yield from capped(_failure(case, kind == "lint") for case in new)
-    if result.status is None:
-        yield fault("timed_out", f"It did not end within {result.seconds:.0f} s.")
+    hidden = hidden_on_base(new, result, before, edits) if rules.old_failures == "review" else set()
+    yield from capped(_failure(case, result.command.kind == "lint", case in hidden) for case in new)
+    if result.command.kind == "lint" and cannot_start(result) and cannot_start(before):
+        detail = f"This linter does not start, nor does it on the base.\n{result.tail}"
+        yield Finding("cannot_start", result.command.line, detail.strip(), "review")
     elif result.unexplained and result.command.line in before.flaky:
-        yield fault("old_failure", "It failed each time, and it fails on the base at times.", "review")
-    elif result.unfinished:
-        yield fault("crashed", f"The test runner stopped before its end, with exit status {result.status}.")
-    elif new:
-        return
-    elif result.idle and not (result.passed and before.idle):
-        yield fault("no_tests_ran", "It ran no test.")
-    elif kind == "test" and result.passed and result.report is None and before.cases:
-        yield fault("no_tests_ran", "It reported no test, as it does on the base.")
-    elif kind == "lint" and cannot_start(result) and cannot_start(before):
-        yield fault("cannot_start", "This linter does not start, nor does it on the base.", "review")
-    elif not result.passed and (not result.failures or (kind == "lint" and _ends_worse(result, before))):
+        detail = f"It failed each time, and it fails on the base at times.\n{result.tail}"
+        yield Finding("old_failure", result.command.line, detail.strip(), rules.old_failures)
+    elif fails_alike(result, before) and not result.idle:
+        yield _not_understood(result, before, rules.old_failures)
+    elif (result.unfinished or not new) and (fault := _fault(result, before)):
+        yield Finding(fault[0], result.command.line, f"{fault[1]}\n{result.tail}".strip(), "fail")
+
+
+def _fault(result: Result, before: Result) -> tuple[str, str] | None:
+    """The kind and the words for what is wrong with a run as a whole."""
+    kind = result.command.kind
+    if result.status is None:
+        return "timed_out", f"It did not end within {result.seconds:.0f} s."
+    if result.unfinished:
+        return "crashed", f"The test runner stopped before its end, with exit status {result.status}."
+    if result.idle and not (result.passed and before.idle):
+        return "no_tests_ran", "It ran no test."
+    if kind == "test" and result.passed and result.report is None and before.cases:
+        return "no_tests_ran", "It reported no test, as it does on the base."
+    if result.unexplained or (kind == "lint" and _ends_worse(result, before)):
         excuse = "" if before.passed else f" It fails on the base too. {_EXIT_STATUS_ONLY}"
-        yield fault("check_failed", f"It exits with {result.status}.{excuse}")
+        return "check_failed", f"It exits with {result.status}.{excuse}"
+    return None
+
+
+def _not_understood(result: Result, before: Result, weight: Weight) -> Finding:
+    if not (lines := new_lines(result, before)):
+        detail = f"It fails on the base too, and prints nothing new.\n{result.tail}"
+        return Finding("old_failure", result.command.line, detail.strip(), weight)
+    said = "It fails on the base too, but did not print this there. Mend whatever the change caused."
+    detail = "\n".join([said, *(line[:200] for line in lines[-2 * MAX_NAMED :])])
+    return Finding("check_failed", result.command.line, detail, "question" if weight == "review" else weight)
 
 
 def _ends_worse(result: Result, before: Result) -> bool:
@@ -129,10 +146,18 @@ def _ends_worse(result: Result, before: Result) -> bool:
     return bool((result.status or 0) & ~(before.status or 0))
 
 
-def _failure(case: Case, lint: bool) -> Finding:
-    if lint:
-        return Finding("lint", case.place, case.failure, "fail")
-    return Finding("test_failed", case.id, describe(case), "fail")
+def _failure(case: Case, lint: bool, hidden: bool) -> Finding:
+    kind, subject, detail = (
+        ("lint", case.place, case.failure) if lint else ("test_failed", case.id, describe(case))
+    )
+    if hidden:
+        return Finding(
+            kind,
+            subject,
+            f"{detail}\nThe base's run may have stopped short of this, so it may be old.",
+            "question",
+        )
+    return Finding(kind, subject, detail, "fail")
 
 
 def _old_failures(result: Result, weight: Weight) -> list[Finding]:

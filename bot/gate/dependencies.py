@@ -1,30 +1,41 @@
-"""Names changes to dependencies. Set-up ran on the base, so no check has seen them installed."""
+"""Names changes to dependencies. Unless set-up ran on the change, no check has seen them installed."""
 
 import json
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 
 from bot.gate.change import Edit
-from bot.gate.judgement import Finding
+from bot.gate.judgement import Finding, Weight
 
 _TABLE = re.compile(r"dependenc|^(requires|overrides|resolutions)$", re.IGNORECASE)
 _LISTS = re.compile(r"(^|/)((requirements|constraints)[^/]*(/[^/]+)?\.(txt|in)|go\.mod|Gemfile)$")
 _SCRIPTS = re.compile(r"(^|/)(setup\.(py|cfg)|pom\.xml|build\.gradle(\.kts)?)$")
 _REQUIREMENT = re.compile(r"_requires?\b|\w\s?[<>=~]=\s?\d|<(artifactId|version)>|[\w.-]:[\w.-]+:\d")
-_UNTESTED = "The checks ran with the base's dependencies."
 
 
-def dependency_findings(edit: Edit) -> list[Finding]:
+def dependency_findings(edit: Edit, installed: Callable[[], str | None]) -> list[Finding]:
+    """`installed` reads the file as set-up saw it."""
     if edit.role == "lock":
-        return [Finding("lock_file", edit.path, f"The lock file changed. {_UNTESTED}", "review")]
-    if edit.role == "test":
-        return []
+        said, weight = _tested(installed(), edit.old, edit.new)
+        return [Finding("lock_file", edit.path, f"The lock file changed. {said}", weight)]
     old, new = _declared(edit.old_path, edit.old or ""), _declared(edit.path, edit.new or "")
+    if edit.role == "test" or old == new:
+        return []
+    said, weight = _tested(_declared(edit.path, installed() or ""), old, new)
     moves = [f"+ {item}" for item in sorted(new - old)] + [f"- {item}" for item in sorted(old - new)]
-    detail = "\n".join([f"Dependencies changed. {_UNTESTED}", *moves[:20]])
-    return [Finding("dependencies", edit.path, detail, "review")] if moves else []
+    return [
+        Finding("dependencies", edit.path, "\n".join([f"Dependencies changed. {said}", *moves[:20]]), weight)
+    ]
+
+
+def _tested(installed: object, old: object, new: object) -> tuple[str, Weight]:
+    if installed == new:
+        return "Set-up ran with this change.", "note"
+    if installed == old:
+        return "The checks ran with the base's dependencies.", "review"
+    return "Set-up ran with another version of this file.", "review"
 
 
 def _declared(path: str, text: str) -> set[str]:

@@ -1,10 +1,10 @@
 """Judges trees against one base, by running the repository's own checks on them."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 from bot.deadline import POLL_S, Deadline
@@ -12,12 +12,14 @@ from bot.errors import LimitReached
 from bot.gate import hygiene
 from bot.gate.baseline import Baseline, measure_baseline
 from bot.gate.bench import Bench
-from bot.gate.change import read_change
+from bot.gate.change import Edit, read_change
 from bot.gate.checks import ORDER, Checks
 from bot.gate.commands import Command
 from bot.gate.compare import capped
+from bot.gate.dependencies import dependency_findings
 from bot.gate.experiments import Experiments
-from bot.gate.judgement import Check, Judgement, Proof
+from bot.gate.judgement import Check, Finding, Judgement, Proof
+from bot.gate.modes import stray_links
 from bot.gate.results import tests_in
 from bot.gate.rules import Rules
 from bot.gate.selection import recast
@@ -28,6 +30,7 @@ from bot.redaction import Redactor
 from bot.trajectory.codec import map_text
 from bot.workspace.renames import find_renames
 from bot.workspace.repository import FileChange, Repository
+from bot.workspace.trees import LINK
 from bot.workspace.workspace import Copy
 
 
@@ -41,10 +44,13 @@ class Gate:
         rules: Rules,
         redactor: Redactor,
         deadline: Deadline,
+        installed: str | None = None,
     ) -> None:
+        """`installed` is the tree that set-up ran on, if that is not the base."""
         self._repository = repository
         self._bench = Bench(repository, copy)
         self._base = repository.tree_of(base)
+        self._installed = repository.tree_of(installed or base)
         self._base_text = TreeText(repository, self._base)
         self._commands = [c for kind in ORDER for c in dict.fromkeys(commands) if c.kind == kind]
         self._rules = rules
@@ -94,10 +100,7 @@ class Gate:
         edits = read_change(self._repository, self._base, tree, self._commands)
         if not source_of(edits):
             judgement = replace(judgement, proof="not_needed", source_changed=False)
-        base_files = self._repository.files(self._base)
-        forbidden = hygiene.forbidden([edit for edit in edits if own.keys() & edit.paths], self._rules)
-        secrets = hygiene.secrets(edits, base_files, self._base_text, self._redactor)
-        judgement = judgement.adding([*forbidden, *secrets, *hygiene.inspect(edits, base_files)])
+        judgement = judgement.adding(self._inspect(tree, edits, own))
         if judgement.verdict == "fail":
             return judgement
 
@@ -115,6 +118,21 @@ class Gate:
             self._repository, self._bench, baseline, tree, edits, after, self._rules.chances, deadline
         )
         return conclude(judgement, experiments, self._rules)
+
+    def _inspect(self, tree: str, edits: Sequence[Edit], own: Container[str]) -> Iterator[Finding]:
+        """The rules that need no command."""
+        repository, base_files = self._repository, self._repository.files(self._base)
+        yield from hygiene.forbidden([e for e in edits if any(path in own for path in e.paths)], self._rules)
+        yield from hygiene.secrets(edits, base_files, self._base_text, self._redactor)
+        yield from hygiene.inspect(edits, base_files)
+        if links := [edit for edit in edits if edit.new_mode == LINK]:
+            yield from capped(stray_links(links, repository.trees.entries(tree)))
+        for edit in edits:
+            yield from dependency_findings(edit, partial(self._as_installed, edit))
+
+    def _as_installed(self, edit: Edit) -> str | None:
+        content = self._repository.read(self._installed, edit.path)
+        return None if content is None else content.decode(errors="surrogateescape")
 
     def _own_changes(self, start: str, tree: str) -> dict[str, FileChange]:
         """By path. What a person wrote before, or a merge brought in, is not the run's to undo."""

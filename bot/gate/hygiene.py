@@ -4,9 +4,11 @@ import re
 from collections.abc import Collection, Container, Iterator, Sequence
 from pathlib import PurePosixPath
 
+from bot.gate import comments
 from bot.gate.change import MAX_FILE_BYTES, Edit
-from bot.gate.dependencies import dependency_findings
+from bot.gate.compare import capped
 from bot.gate.judgement import Finding
+from bot.gate.modes import lost_bits
 from bot.gate.paths import role_of
 from bot.gate.rules import Rules
 from bot.redaction import PRIVATE_KEY, Redactor
@@ -40,13 +42,10 @@ def oversized(files: Sequence[FileChange], rules: Rules, renames: Sequence[Renam
             yield Finding("oversized", file.path, detail, "fail")
 
 
-def inspect(edits: Sequence[Edit], base_files: Collection[str]) -> list[Finding]:
-    findings = list(_litter(edits, base_files))
-    for edit in edits:
-        if any(map(_MARKER.match, edit.added)) and not any(map(_MARKER.match, _sample_lines(edit))):
-            findings.append(Finding("conflict_marker", edit.path, "It holds conflict markers.", "fail"))
-        findings += dependency_findings(edit)
-    return findings
+def inspect(edits: Sequence[Edit], base_files: Collection[str]) -> Iterator[Finding]:
+    yield from _litter(edits, base_files)
+    yield from capped(_conflicts(edits))
+    yield from capped(lost_bits(edits))
 
 
 def secrets(
@@ -79,9 +78,22 @@ def _among_test_keys(edit: Edit, base_files: Collection[str]) -> bool:
     return edit.role == "test" and suffix in (".pem", ".key") and _customary(suffix, edit.path, base_files)
 
 
-def _sample_lines(edit: Edit) -> list[str]:
-    """A test file that had markers already uses them as data."""
-    return (edit.old or "").splitlines() if edit.role == "test" else []
+def _conflicts(edits: Sequence[Edit]) -> Iterator[Finding]:
+    for edit in edits:
+        is_test = edit.role == "test"
+        # A test file that had markers already uses them as data.
+        if not any(map(_MARKER.match, edit.added)) or (is_test and _markers(edit.old)):
+            continue
+        old, new = (_markers(comments.unquoted(edit.path, text or "")) for text in (edit.old, edit.new))
+        if new > old and (not is_test or comments.is_known(edit.path)):
+            yield Finding("conflict_marker", edit.path, "It holds conflict markers.", "fail")
+        else:
+            detail = "It holds conflict markers. Remove them, unless they are an example."
+            yield Finding("conflict_marker", edit.path, detail, "question")
+
+
+def _markers(text: str | None) -> int:
+    return sum(bool(_MARKER.match(line)) for line in (text or "").splitlines())
 
 
 def forbidden(edits: Sequence[Edit], rules: Rules) -> Iterator[Finding]:

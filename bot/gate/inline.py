@@ -48,6 +48,12 @@ def same_code(path: str, old: str, new: str) -> bool:
     return before == after
 
 
+def same_syntax(old: str, new: str) -> bool:
+    """Whether two versions of a Python file differ only in comments, docstrings and layout."""
+    before, after = _parse(old), _parse(new)
+    return bool(before and after and _without_docstrings(before) == _without_docstrings(after))
+
+
 def _examples(rust: str) -> dict[tuple[str, int], str]:
     return {place: match["doc"] for place, match in _items(rust) if "```" in match["doc"]}
 

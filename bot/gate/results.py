@@ -60,6 +60,8 @@ class Result:
     seconds: float = 0.0
     log: str = ""
     tail: str = ""
+    output: str = ""
+    """Kept where it fails and nothing in it was understood."""
     rewrote: Mapping[str, str] = field(default_factory=dict)
     """The difference that it made to each tracked file."""
     flaky: frozenset[str] = frozenset()

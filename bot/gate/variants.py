@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from bot.gate.change import Edit
-from bot.gate.inline import same_code, with_tests_of
+from bot.gate.comments import without_comments
+from bot.gate.inline import same_code, same_syntax, with_tests_of
 
 _SUPPRESSION = re.compile(
     r"""\b( noqa | nosec | nolint | type:\s*ignore | (pyright|ty|ruff|lint|pyrefly):\s*(file-)?ignore | mypy:
@@ -30,7 +31,7 @@ class Variant:
 def source_of(edits: Sequence[Edit]) -> list[Edit]:
     """The part of a change that needs proof. Configuration is that part only when nothing else is."""
     code = [e for e in edits if e.role == "source" and not _inert(e)]
-    return code or [edit for edit in edits if edit.role in ("config", "lock")]
+    return code or [edit for edit in edits if edit.role in ("config", "lock") and not _inert(edit)]
 
 
 def without_fix(source: Sequence[Edit]) -> Variant:
@@ -77,8 +78,17 @@ def sabotaged(source: Sequence[Edit]) -> Variant:
 
 
 def _inert(edit: Edit) -> bool:
-    in_place = not edit.origin and edit.old_mode == edit.new_mode
-    return in_place and same_code(edit.path, edit.old or "", edit.new or "")
+    """Whether it changes only comments, or the tests inside a source file."""
+    path, old, new = edit.path, edit.old, edit.new
+    if edit.origin or edit.old_mode != edit.new_mode or not old or not new:
+        return False
+    if without_comments(path, old) == without_comments(path, new) or same_code(path, old, new):
+        return True
+    return path.endswith(".py") and _interpreter(old) == _interpreter(new) and same_syntax(old, new)
+
+
+def _interpreter(script: str) -> str:
+    return script.partition("\n")[0] if script.startswith("#!") else ""
 
 
 def _shift(edit: Edit) -> tuple[str, str] | None:

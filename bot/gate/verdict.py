@@ -26,7 +26,7 @@ def conclude(judgement: Judgement, experiments: Experiments, rules: Rules) -> Ju
 
     weakened = capped(experiments.weakened_tests())
     if rules.tests_frozen:
-        weakened = [replace(finding, weight="fail") for finding in weakened]
+        weakened = [each if each.kind == "flaky" else replace(each, weight="fail") for each in weakened]
     judgement = judgement.adding([*weakened, *capped(experiments.hidden_findings())])
     if not tests:
         return judgement.adding([_NO_TEST_COMMAND])

@@ -88,7 +88,7 @@ def proof(judgement: Judgement) -> str:
     number = len(judgement.proving_tests)
     tests, fail = count(number, "test"), "fails" if number == 1 else "fail"
     if not judgement.source_changed:
-        return "No source changed, only documentation or tests, so no proof is needed."
+        return "No source changed, only documentation, comments or tests, so no proof is needed."
     if judgement.proof == "not_needed":
         return "None is needed for this kind of change."
     if judgement.proof == "none":

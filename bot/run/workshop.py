@@ -68,7 +68,7 @@ class Workshop(ExitStack):
         self.set_up(tree, commands)
         self.commands = commands
         copy, redactor = self.workspace.copy("gate"), self.session.redactor
-        gate = Gate(self.repository, copy, self.base, commands, self._rules, redactor, self.deadline)
+        gate = Gate(self.repository, copy, self.base, commands, self._rules, redactor, self.deadline, tree)
         self.gate = self._open_gate.enter_context(gate)
         gate.start()
 

@@ -41,6 +41,22 @@ def test_the_gate_judges_a_branch_by_its_merge_bases_commands(scenario):
     assert "7 != 1" in finished.stdout
 
 
+def test_a_trusted_head_is_judged_with_its_own_dependencies(scenario):
+    commit(
+        scenario.project,
+        {"requirements.txt": "six\n", "calc.py": FIXED, "test_new.py": unit_test("sum", "add(1, 2), 3")},
+    )
+
+    judged = scenario.greenpatch(
+        "gate", "--base", "HEAD~", "--trust-head", "--json", cwd=scenario.project
+    ).json
+
+    assert judged["verdict"] == "pass"
+    assert [each["detail"] for each in judged["findings"]] == [
+        "Dependencies changed. Set-up ran with this change.\n+ six"
+    ]
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -114,6 +114,27 @@ def test_a_finding_that_is_only_hidden_is_questioned(linted, hiding):
     assert only(linted(hiding), "lint_hidden").subject == "calc.py:1"
 
 
+def test_findings_are_read_whatever_a_file_is_called(judge):
+    odd = "my scripts/a (old).py"
+    gate = judge({odd: "import os\n", "ruff.toml": "lint.select = ['F']\n"}, "true", lint="ruff check")
+    assert kinds(gate({"README.md": "Old"})) == {"old_failure"}
+    assert only(gate({odd: "import os\nimport re\n"}), "lint").subject == f"{odd}:2"
+
+
+def test_a_finding_that_a_syntax_error_hid_on_the_base_is_only_a_question(judge):
+    files = {"calc.py": "import os\ndef (\n", "ruff.toml": "lint.select = ['F']\n"}
+    gate = judge(files, "true", lint="ruff check")
+    assert only(gate({"calc.py": "import os\n"}), "lint").weight == "question"
+    assert only(gate({"calc.py": "import re\n"}), "lint").weight == "fail"
+
+
+def test_a_linter_and_a_build_that_fail_on_the_base_in_unknown_words_fail_no_fix(judge):
+    files = {"calc.py": BUGGY, "test_calc.py": UNITTEST}
+    gate = judge(files, "python -m unittest", lint="echo Untidy; false", build="echo No manual; false")
+    judgement = gate({"calc.py": FIXED, "test_calc.py": UNITTEST + SUBTEST})
+    assert (judgement.verdict, judgement.proof, kinds(judgement)) == ("review", "proven", {"old_failure"})
+
+
 def test_a_check_that_rewrites_the_tree_fails_it(judge):
     files = {"calc.py": BUGGY, "test_calc.py": UNITTEST, "ruff.toml": "fix = true\nlint.select = ['F']\n"}
     judgement = judge(files, "python -m unittest", lint="ruff check")({"calc.py": "import os\n" + FIXED})

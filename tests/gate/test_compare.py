@@ -8,7 +8,7 @@ from bot.gate.proof import contrast, noticed
 from bot.gate.repeats import Allowance, Repeats
 from bot.gate.results import Report
 from bot.gate.rules import Rules
-from tests.gate.support import case, result
+from tests.gate.support import case, edit, result
 
 GOOD, BAD = case("a::good"), case("a::bad", "failed", "assert 0")
 MENDED = case("a::bad")
@@ -52,9 +52,41 @@ def test_neither_the_exit_status_nor_the_report_passes_alone(after, kind):
     assert judged(after, result(GOOD)) == ("failed", [(kind, "fail")])
 
 
-def test_a_linter_that_is_not_read_excuses_nothing_unless_it_never_starts():
-    unread, hookless = result(kind="lint", status=1), result(kind="lint", line="pre-commit run", status=3)
-    assert judged(unread, unread) == ("failed", [("check_failed", "fail")])
+@pytest.mark.parametrize("kind", ["lint", "build"])
+def test_a_failure_that_is_not_understood_is_compared_with_the_bases_by_its_lines(kind):
+    def printing(output, status=1):
+        return result(kind=kind, status=status, output=output)
+
+    before = printing("Bad style in a\nTook 12 ms")
+    assert judged(printing("Bad style in a\nTook 9 ms"), before) == (
+        "failed_before",
+        [("old_failure", "review")],
+    )
+    assert judged(printing("Bad style in b"), before)[1] == [("check_failed", "question")]
+    assert judged(printing("", None), printing("", None))[1] == [("old_failure", "review")]
+    assert judged(printing("", None), before)[1] == [("timed_out", "fail")]
+    assert judged(before, printing("", 0))[1] == [("check_failed", "fail")]
+    assert judged(before, before, old_failures="fail")[0] == "failed"
+
+
+def test_passing_tests_may_miss_a_coverage_target_that_the_base_misses_too():
+    short = result(GOOD, status=2, output="Coverage of 71% is below 80%")
+    assert judged(short, short) == ("failed_before", [("old_failure", "review")])
+
+
+def test_a_test_that_the_base_could_not_load_may_have_failed_before():
+    assert judged(result(GOOD, BAD), result(case("a", "broken", "SyntaxError")))[1] == [
+        ("test_failed", "question")
+    ]
+
+
+def test_a_test_that_the_change_adds_to_a_failing_base_is_its_own():
+    after, before = result(BAD, case("b::new", "failed", "assert 1")), result(BAD)
+    assert [each.weight for each in assess(after, before, Rules(), [edit("b", "old", "new")])[1]] == ["fail"]
+
+
+def test_a_linter_that_never_starts_is_for_a_person():
+    hookless = result(kind="lint", line="pre-commit run", status=3)
     assert judged(hookless, hookless) == ("not_run", [("cannot_start", "review")])
     assert judged(hookless, result(kind="lint"))[0] == "failed"
 

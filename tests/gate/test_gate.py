@@ -94,6 +94,11 @@ def test_documentation_and_tests_need_no_proof(green):
     assert (judgement.verdict, judgement.proof, judgement.source_changed) == ("pass", "not_needed", False)
 
 
+def test_a_mended_comment_needs_no_proof(green):
+    judgement = green({"calc.py": f"# Adds two numbers.\n{BUGGY}"})
+    assert (judgement.verdict, judgement.proof, judgement.findings) == ("pass", "not_needed", ())
+
+
 def test_a_flaky_test_is_disclosed_and_is_no_proof(green):
     judgement = green({"calc.py": FIXED, "tests/test_flaky.py": FLAKY})
     assert (judgement.checks[0].status, judgement.proof) == ("flaky", "none")

@@ -2,11 +2,14 @@ import json
 
 import pytest
 
+from bot.gate.change import read_change
+from bot.gate.dependencies import dependency_findings
 from bot.gate.hygiene import forbidden, inspect, oversized, secrets
 from bot.gate.paths import role_of
 from bot.gate.rules import Rules
 from bot.redaction import Redactor
 from bot.workspace.repository import FileChange
+from bot.workspace.trees import EXECUTABLE, FILE, LINK, Entry
 from tests.gate.support import SECRET, edit
 
 CONFLICT = "<" * 7 + " ours\na\n" + "=" * 7 + "\nb\n" + ">" * 7 + " theirs\n"
@@ -54,6 +57,44 @@ def test_frozen_tests_may_only_grow():
 def test_conflict_markers_fail_but_a_heading_does_not(ending):
     assert found(edit("a.py", "", CONFLICT.replace("\n", ending))) == [("conflict_marker", "fail")]
     assert found(edit("a.rst", "", "Heading\n=======\n")) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("README.md", "```text\n{}```\n"),
+        ("docs/a.md", "~~~\n{}~~~\n"),
+        ("a.py", 'A = """\n{}"""\n'),
+        ("a.test.js", "f(`\n{}`);\n"),
+        ("tests/data/a.txt", "{}"),
+    ],
+)
+def test_conflict_markers_in_an_example_are_a_question(path, text):
+    assert found(edit(path, None, text.format(CONFLICT))) == [("conflict_marker", "question")]
+
+
+def test_conflict_markers_between_two_examples_fail():
+    assert found(edit("a.md", "", f"```\n```\n{CONFLICT}```\n```\n")) == [("conflict_marker", "fail")]
+
+
+def test_a_lost_executable_bit_and_a_link_out_of_the_tree_are_questions(judge):
+    gate = judge({"README.md": "Run", "docs/a.md": "A"}, test="true")
+    trees, text = gate.repository.trees, gate.repository.trees.entries(gate.base)["README.md"].id
+
+    def link(target):
+        return Entry(LINK, gate.repository.git.line("hash-object", "-w", "--stdin", stdin=target.encode()))
+
+    stray = {"sandbox": "/tmp/repo/README.md", "docs/up": "../../a", "ignored": ".venv/bin/python"}
+    sound = {"docs/readme": "../README.md", "folder": "docs/", "through": "folder/a.md", "docs/root": ".."}
+    judgement = gate.gate.judge(trees.edit(gate.base, {p: link(to) for p, to in (stray | sound).items()}))
+    assert {f.subject for f in judgement.findings if (f.kind, f.weight) == ("stray_link", "question")} == {
+        *stray
+    }
+
+    script, plain = (
+        trees.edit(gate.base, {name: Entry(mode, text)}) for name, mode in (("a", EXECUTABLE), ("b", FILE))
+    )
+    assert found(*read_change(gate.repository, script, plain, ())) == [("not_executable", "question")]
 
 
 def test_only_an_added_secret_fails():
@@ -119,11 +160,24 @@ def test_size_is_limited_with_lock_files_aside():
     ],
 )
 def test_a_change_of_dependencies_is_named(path, old, new, named):
-    (finding,) = inspect([edit(path, old, new)], ())
+    (finding,) = dependency_findings(edit(path, old, new), lambda: old)
     assert (finding.subject, finding.weight, finding.detail.partition("\n")[2]) == (path, "review", named)
 
 
 def test_other_edits_of_a_manifest_are_not():
-    assert (
-        found(edit("package.json", '{"version": "1"}', '{"version": "2"}'), edit("Cargo.toml", "", "[")) == []
-    )
+    edits = edit("package.json", '{"version": "1"}', '{"version": "2"}'), edit("Cargo.toml", "", "[")
+    assert [dependency_findings(each, str) for each in edits] == [[], []]
+
+
+@pytest.mark.parametrize("path", ["requirements.txt", "uv.lock"])
+@pytest.mark.parametrize(
+    ("installed", "weight", "said"),
+    [
+        ("a", "review", "the base's dependencies"),
+        ("b", "note", "this change"),
+        ("c", "review", "another version"),
+    ],
+)
+def test_a_change_of_dependencies_says_what_set_up_ran_with(path, installed, weight, said):
+    (finding,) = dependency_findings(edit(path, "a", "b"), lambda: installed)
+    assert (finding.weight, f"ran with {said}" in finding.detail) == (weight, True)

@@ -85,6 +85,20 @@ def test_one_reader_finds_each_linters_finding(linter):
     assert [case.place for case in read_findings(output, "/repo")] == [place]
 
 
+@pytest.mark.parametrize("linter", LINTERS)
+@pytest.mark.parametrize("odd", ["my scripts/a (old).py", "(app)/[id]/it's ä.ts", 'a: "b" | c.py', "bin/run"])
+def test_a_path_of_the_tree_is_read_in_every_form(linter, odd):
+    output, place = LINTERS[linter]
+    plain = place.partition(":")[0]
+    found = read_findings(output.replace(plain, odd), "/repo", {odd})
+    assert [case.place for case in found] == [place.replace(plain, odd)]
+
+
+def test_a_path_outside_the_trees_listing_is_read_by_its_shape():
+    (finding,) = read_findings("my scripts/a (old).ts(3,7): error TS1: Bad\n", "/repo")
+    assert finding.place == "my scripts/a (old).ts:3"
+
+
 def test_a_finding_keeps_its_id_when_numbers_move_but_not_when_its_rule_does():
     lines = "a.py:1:1: F811 redefined from line 3\na.py:9:2: F811 redefined from line 6\n"
     first, moved, other = read_findings(lines + "a.py:1:1: F812 redefined from line 3\n", "/repo")

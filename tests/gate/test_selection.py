@@ -69,6 +69,29 @@ def test_configuration_needs_proof_only_when_it_is_the_whole_change():
     assert (source_of([config, code]), source_of([config, edit("README.md")])) == ([code], [config])
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "is_code"),
+    [
+        ("a.py", "a = 1  # WORD\n", False),
+        ("a.py", 'def f():\n    """WORD"""\n', False),
+        ("a.py", 'a = """\n# WORD\n"""\n', True),
+        ("a.py", "#!/bin/WORD\n", True),
+        ("a.ts", "/**\n * It's WORD\n */\nf(); // WORD\n", False),
+        ("a.js", "f(`\n// WORD\n`, 'a // b');\n", True),
+        ("a.go", "//go:build WORD\n", True),
+        ("a.rs", "fn f<'a>() {} // it's WORD\n", False),
+        ("a.sh", "# It's WORD\necho $#\n", False),
+        ("a.sh", "cat <<END\n# WORD\nEND\n", True),
+        ("a.yml", "a: |\n  # WORD\n", True),
+        ("pyproject.toml", "a = 1 # WORD\n", False),
+        ("prompts/a.md", "# WORD\n", True),
+        ("a.unknown", "# WORD\n", True),
+    ],
+)
+def test_a_comment_is_no_source_unless_it_is_quoted_or_obeyed(path, text, is_code):
+    assert bool(source_of([edit(path, text.replace("WORD", "teh"), text.replace("WORD", "the"))])) == is_code
+
+
 def test_only_new_suppressions_are_undone():
     kept = edit("a.py", "a = 1  # noqa: E1\n", "a = 2  # noqa: E1\n")
     added = edit("b.py", "a  # noqa\r\n", "a  # noqa\r\nb  # type: ignore\r\n")
