@@ -13,6 +13,7 @@ from bot.gate.pairing import case_keys, counterparts
 from bot.gate.repeats import Allowance, Repeats, as_a_whole, mixed
 from bot.gate.results import Case, Result
 
+Predicate = Callable[[Case], bool]
 OWN_CHANCES = 2
 """For a test that the change wrote. It answers for that test's flakiness too."""
 TIME_SHARE = 0.1
@@ -39,20 +40,24 @@ class Inquiry:
         self._edits, self._chances, self._deadline = edits, chances, deadline
         self._on_base: dict[str, Case] = {}
 
-    def blame(self, suspects: Callable[[Result], Sequence[Case]], own: Callable[[Case], bool]) -> Blame:
-        """One confirmed failure settles it, so the cheapest to confirm are tried first."""
+    def blame(
+        self, suspects: Callable[[Result], Sequence[Case]], own: Predicate, decisive: Predicate
+    ) -> Blame:
+        """One confirmed failure that is `decisive` settles it, so the cheapest to confirm are tried first."""
         tried: dict[str, Case] = {}
         confirmed: list[Case] = []
-        while not confirmed:
+        while not any(map(decisive, confirmed)):
             result = self._changed.result
             left = [case for case in suspects(result) if case.id not in tried]
             if not left:
                 break
             self._find_on_base(result)
-            written = [case for case in left if own(case)]
+            written = list(filter(own, left))
             batch = written or (left if tried else left[:1])
-            tried |= {case.id: case for case in batch}
-            confirmed = self._confirm(batch, OWN_CHANCES if written else self._chances)
+            chances = OWN_CHANCES if written else self._chances
+            alone = self._confirm_alone(batch, chances)
+            confirmed += alone or self._confirm_among_others(batch, chances)
+            tried |= {case.id: case for case in alone or batch}
         stuck = (case for case in tried.values() if not self._changed.passes(case))
         shared = frozenset(case.id for case in stuck if self._unsteady_on_base(case))
         doubts = [self._doubt(case) for case in tried.values() if not own(case) and self._newly_flaky(case)]
@@ -62,13 +67,14 @@ class Inquiry:
         """Whether the base is known to have no such test."""
         return case.id not in self._on_base and not self._base.first.cut_short
 
-    def _confirm(self, cases: Sequence[Case], chances: int) -> list[Case]:
-        changed = self._changed
-        changed.repeat(cases, any, self._allowance(chances), alone=True)
-        stuck = [case for case in cases if set(changed.outcomes(case, alone=True)) == {False}]
+    def _confirm_alone(self, cases: Sequence[Case], chances: int) -> list[Case]:
+        self._changed.repeat(cases, any, self._allowance(chances), alone=True)
+        stuck = [case for case in cases if set(self._changed.outcomes(case, alone=True)) == {False}]
         self._try_base(stuck, chances, alone=True)
-        if confirmed := [case for case in stuck if self._steady_on_base(case)]:
-            return confirmed
+        return list(filter(self._steady_on_base, stuck))
+
+    def _confirm_among_others(self, cases: Sequence[Case], chances: int) -> list[Case]:
+        changed = self._changed
         changed.repeat(cases, any, self._allowance(chances), alone=False)
         for alone in (True, False):
             self._try_base([case for case in cases if changed.failures(case) > 1], chances, alone=alone)

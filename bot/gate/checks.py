@@ -16,7 +16,7 @@ from bot.gate.pairing import carried_over
 from bot.gate.repeats import Repeats, as_a_whole
 from bot.gate.results import Case, Result, Results
 from bot.gate.rules import Rules
-from bot.gate.unknown import fails_alike
+from bot.gate.unknown import fails_alike, hidden_on_base
 
 ORDER = ("build", "lint", "test")
 SLOW_SUITE_S = 3
@@ -90,13 +90,16 @@ class Checks:
         again = partial(self._bench.rerun, tree, command, {**known, command: first}, limit=limit)
         base = self._baseline.repeats[command]
         inquiry = Inquiry(Repeats(first, again), base, edits, self._rules.chances, deadline)
-        edited = {edit.path for edit in edits}
+        edited, carried = {edit.path for edit in edits}, carried_over(before, first, edits)
 
         def own(case: Case) -> bool:
             unloadable = case.status == "broken" and case.place.rpartition(":")[0] in edited
             return unloadable or inquiry.is_new(case)
 
-        return inquiry.blame(partial(self._suspects, edits), own)
+        def decisive(case: Case) -> bool:
+            return not hidden_on_base([case], first, carried, edits)
+
+        return inquiry.blame(partial(self._suspects, edits), own, decisive)
 
     def _suspects(self, edits: Sequence[Edit], result: Result) -> list[Case]:
         """The failures for which the change would be blamed, and those that chance may explain."""

@@ -100,7 +100,7 @@ class Experiments:
         inquiry = Inquiry(
             Repeats(first, again, narrowed=bool(selection)), base, self.edits, self.chances, self.deadline
         )
-        blame = inquiry.blame(suspects, reworded)
+        blame = inquiry.blame(suspects, own=reworded, decisive=lambda _: False)
         yield from integrity.altered(blame.result, before, after, self._touched, blame.shared)
 
     def _attempts(self, unfixed: str, command: Command) -> Iterator[Evidence]:

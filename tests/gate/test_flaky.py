@@ -52,7 +52,11 @@ def test_bad_luck_in_the_old_form_of_the_tests_alters_none(judge):
     coin = COIN.replace("os.path.exists('fixed.py')", "os.path.exists('fixed.py') and 'old' in helper")
     files = BASE | {"test_coin.py": HEAD.replace("\n\n", "\nhelper = open('tests/data').read()\n\n") + coin}
     gate = judge(files | {"tests/data": "old"}, UNITTEST, chances=CHANCES)
-    assert gate(fix("---+") | {"tests/data": "new"}).findings == ()
+    change = fix("---+") | {"tests/data": "new"}
+    assert gate(change).findings == ()
+
+    bent = {"calc.py": change["calc.py"].replace("a + b", "3"), "test_zero.py": ZERO.replace("== 1", "== 3")}
+    assert only(gate(change | bent), "test_altered").subject == "test_zero.Test.test_zero"
 
 
 def test_a_regression_still_fails(gate):
@@ -90,7 +94,7 @@ def scripted(among_others, alone=None):
 
 def blame(changed, base):
     inquiry = Inquiry(changed, base, (), CHANCES, Deadline())
-    return inquiry.blame(lambda result: result.failures, inquiry.is_new)
+    return inquiry.blame(lambda result: result.failures, inquiry.is_new, decisive=bool)
 
 
 def test_of_all_series_of_retries_only_the_one_without_an_exception_is_blamed():

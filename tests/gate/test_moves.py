@@ -74,7 +74,8 @@ def test_a_move_out_of_a_protected_folder_is_a_change_to_it(judge):
 def test_a_refactoring_may_move_a_folder_with_its_tests(judge):
     files = {"old/calc.py": BUGGY, "old/test_calc.py": OLD_TEST}
     gate = judge(files, needs_proof=False, tests_frozen=True)
-    assert gate(moved(files, {path: path.replace("old", "new") for path in files})).findings == ()
+    change = moved(files, {path: path.replace("old", "new") for path in files})
+    assert gate(change | {"new/calc.py": BUGGY.replace("a - b", f"a - b  # {'Why. ' * 20}")}).findings == ()
 
 
 @pytest.fixture(scope="module")
