@@ -27,9 +27,10 @@ class Referee:
         objection = self._objection(summary)
         if (threads := self._unanswered()) and self._first_time("threads"):
             objection = sections(objection, prompt("unanswered", threads=threads))
-        if objection:
-            self._workshop.session.events(Phase("agent"))
-        return objection
+        if not objection:
+            return None
+        self._workshop.session.events(Phase("agent"))
+        return sections(objection, prompt("summary_again"))
 
     def check(self) -> str:
         """Run the gate on your change now, and go on working. It runs anyway when you finish."""

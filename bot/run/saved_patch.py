@@ -9,7 +9,7 @@ from bot.workspace.attributes import Attributes
 from bot.workspace.repository import Repository
 from bot.workspace.trees import SUBMODULE, Entry
 
-LARGEST_TEXT = 4 * MAX_FILE_BYTES
+LARGEST_FILE = 4 * MAX_FILE_BYTES
 
 
 class PatchWriter:
@@ -58,18 +58,18 @@ class PatchWriter:
         """
         trees, in_lfs = self._repository.trees, self._repository.lfs_files(entries)
         for path, file in in_lfs.items():
-            yield path, file.read_bytes() if file.stat().st_size <= LARGEST_TEXT else None, False
+            yield path, file.read_bytes() if file.stat().st_size <= LARGEST_FILE else None, False
         blobs = {path: entry.id for path, entry in entries.items() if path not in in_lfs}
         sizes = trees.sizes(blobs.values())
-        small = {path: blob for path, blob in blobs.items() if sizes[blob] <= LARGEST_TEXT}
+        small = {path: blob for path, blob in blobs.items() if sizes[blob] <= LARGEST_FILE}
         yield from ((path, None, True) for path in blobs.keys() - small.keys())
         for path, content in zip(small, trees.contents([*small.values()]), strict=True):
             yield path, content.read(), True
 
     def _without_secrets(self, path: str, content: bytes) -> bytes | None:
-        binary, text = b"\0" in content, content.decode(errors="surrogateescape")
-        if (binary and len(content) > MAX_FILE_BYTES) or self._redactor.for_model(path) != path:
+        if self._redactor.for_model(path) != path:
             return None
+        binary, text = b"\0" in content, content.decode(errors="surrogateescape")
         masked = self._redactor.withhold(text, "", self._old_text)
         return None if binary and masked != text else masked.encode(errors="surrogateescape")
 
@@ -79,5 +79,5 @@ def restored(repository: Repository, head: str, patch: bytes) -> str:
     tree = repository.apply(head, patch)
     attributes = Attributes(repository, repository.trees.entries(tree))
     changed = {path: new for path, (_, new) in repository.trees.difference(head, tree).items() if new}
-    for_lfs = {p: changed[p] for p, found in attributes.of(changed).items() if found.get("filter") == "lfs"}
+    for_lfs = {path: changed[path] for path, name in attributes.filters(changed).items() if name == "lfs"}
     return repository.trees.edit(tree, attributes.added(for_lfs, {})) if for_lfs else tree

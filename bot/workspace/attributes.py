@@ -47,9 +47,21 @@ class Attributes:
         return {path: content.read() for path, content in zip(self.rules, contents, strict=True)}
 
     @cached_property
-    def uses_lfs(self) -> bool:
+    def _names_lfs(self) -> bool:
         lines = (line.strip() for text in self._texts.values() for line in text.splitlines())
         return any(b"filter=lfs" in line.split() for line in lines if not line.startswith(b"#"))
+
+    @property
+    def uses_lfs(self) -> bool:
+        return self._names_lfs and lfs.is_installed()
+
+    def filters(self, entries: Edits) -> dict[str, str]:
+        """The name of the filter of each file that has one."""
+        return {path: found["filter"] for path, found in self.of(entries).items() if "filter" in found}
+
+    def require_lfs_for(self, entries: Edits) -> None:
+        if self._names_lfs and not lfs.is_installed() and "lfs" in self.filters(entries).values():
+            raise InputError(lfs.NOT_INSTALLED)
 
     def of(self, entries: Edits) -> dict[str, dict[str, str]]:
         """The converting attributes of each regular file that has any."""
@@ -71,9 +83,12 @@ class Attributes:
 
     @contextmanager
     def checked_out(self, entries: Mapping[str, Entry], deadline: Deadline) -> Iterator[Folder]:
-        """A folder with these entries' files."""
+        """A folder with these entries' files. `lfs.fetchexclude` holds back none that are at hand."""
         with self._fetching() as fetching, self._mock_up(fetching, entries) as (git, folder):
             git("checkout-index", "--force", "-z", "--stdin", stdin=joined(entries), deadline=deadline)
+            for path, file in self._repository.lfs_files(entries).items():
+                with file.open("rb") as content:
+                    folder.write(path, content, entries[path].mode)
             yield folder
 
     def added(self, files: Mapping[str, Entry], committed: Edits) -> dict[str, Entry]:
@@ -98,7 +113,6 @@ class Attributes:
         if not self.uses_lfs:
             yield self._repository.git
             return
-        lfs.require_program()
         try:
             yield self._repository.remote.git().configured(lfs.FILTER)
         except GitError as error:

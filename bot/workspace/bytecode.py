@@ -6,6 +6,10 @@ from io import BytesIO
 from bot.workspace.folder import Folder
 
 
+def is_bytecode(path: str) -> bool:
+    return "/__pycache__/" in f"/{path}"
+
+
 def drop_bytecode(files: Folder, source: str, may_be_tracked: Callable[[str], object]) -> None:
     """A tracked file is emptied instead, since its deletion would be a change."""
     if not source.endswith(".py"):

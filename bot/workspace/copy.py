@@ -76,6 +76,11 @@ class Replica:
     def has_overlay(self) -> bool:
         return bool(self._work_tree.overlay)
 
+    def note_authored(self, name: str) -> None:
+        part, _, path = name.partition("/")
+        if part == REPO:
+            self._work_tree.authored.add(path)
+
     def snapshot(self, place: Path) -> Snapshot:
         return self._work_tree.snapshot(_part(place, REPO))
 
@@ -169,8 +174,8 @@ class Copy:
 
     def write(self, path: str | os.PathLike[str], data: bytes) -> None:
         """Write where commands can, making folders as needed. A file keeps its mode."""
-        with self._held() as (_, place):
-            View(self._sandbox, place).write(os.fspath(path), data)
+        with self._lock, self._held() as (replica, place):
+            replica.note_authored(View(self._sandbox, place).write(os.fspath(path), data))
         self.writes += 1
 
     def save(self, text: str) -> str:

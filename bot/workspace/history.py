@@ -37,7 +37,9 @@ class History:
         self._repository = repository
         self._commit = commit
         self._index = index
-        self.attributes = Attributes(repository, repository.trees.entries(repository.tree_of(commit)))
+        entries = repository.trees.entries(repository.tree_of(commit))
+        self.attributes = Attributes(repository, entries)
+        self.attributes.require_lfs_for(entries)
 
     def check_out(self, folder: Path, deadline: Deadline) -> None:
         """Fill a new folder with the commit's files, and a `.git` that holds only what the commit reaches.

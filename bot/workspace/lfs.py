@@ -4,18 +4,14 @@ import re
 import shutil
 from pathlib import Path
 
-from bot.errors import InputError
-
 FILTER = {"filter.lfs.process": "git-lfs filter-process", "filter.lfs.required": "true"}
 MAX_POINTER_BYTES = 1024
 _POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\noid sha256:([0-9a-f]{64})\n")
+NOT_INSTALLED = "This repository keeps files in Git LFS, and `git-lfs` is not installed. Install it."
 
 
-def require_program() -> None:
-    if not shutil.which("git-lfs"):
-        raise InputError(
-            "This repository keeps files in Git LFS, and `git-lfs` is not installed. Install it."
-        )
+def is_installed() -> bool:
+    return shutil.which("git-lfs") is not None
 
 
 def endpoint(source: str | Path) -> dict[str, str]:

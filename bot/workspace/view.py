@@ -33,7 +33,8 @@ class View:
                 raise SandboxError(f"{path} is outside the sandbox.")
             return folder.open(name)
 
-    def write(self, path: str, data: bytes) -> None:
+    def write(self, path: str, data: bytes) -> str:
+        """Returns where the file is within the side."""
         with _named(path):
             folder, name = self._locate(self._resolve(path))
             if folder is _HOST or name.partition("/")[0] not in WRITABLE:
@@ -42,6 +43,7 @@ class View:
                 require_file(existing, path)
             folder.write(name, BytesIO(data), existing.st_mode if existing else 0o644)
             drop_bytecode(folder, name, may_be_tracked=lambda _: True)
+            return name
 
     def _resolve(self, path: str) -> PurePosixPath:
         if "\0" in path:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from bot.deadline import Deadline
 from bot.workspace.attributes import Attributes, rule_files
 from bot.workspace.blobs import Blobs
-from bot.workspace.bytecode import drop_bytecode
+from bot.workspace.bytecode import drop_bytecode, is_bytecode
 from bot.workspace.folder import Folder, folders_of
 from bot.workspace.ignoring import ignored, in_cache, is_cache, is_git_directory
 from bot.workspace.repository import Repository
@@ -27,7 +27,7 @@ MAX_FILE_BYTES = 100 * 2**20
 class Snapshot:
     tree: str
     ignored: tuple[str, ...]
-    """What is new and stays behind, caches aside: ignored, too large, in a submodule, or made by set-up."""
+    """What stays behind: ignored, too large, in a submodule, made by set-up, or a tracked cache."""
 
 
 @dataclass
@@ -65,31 +65,49 @@ class WorkTree:
         """How the present tree differs from the base."""
         self._laid: dict[str, int | None] = {}
         """The stamps of the paths that a switch has rewritten since then."""
+        self.authored: set[str] = set()
+        """The paths that a file tool wrote, which are no command's by-product."""
         self._last: tuple[Edits, str] = {}, self._tree
         """The changed files that the last snapshot found, and their tree."""
 
     def snapshot(self, files: Folder) -> Snapshot:
         survey = self._survey(files)
         found = {path: files.status(path) for path in survey.touched + survey.new}
-        huge = {path for path, about in found.items() if about and about.st_size > MAX_FILE_BYTES}
-        # A tracked cache may be deleted, but whatever else happens to it is a tool's doing.
-        skipped = huge | {path for path, about in found.items() if about and in_cache(path)}
+        existing = {path: about for path, about in found.items() if about}
+        skipped = {path for path, about in existing.items() if about.st_size > MAX_FILE_BYTES}
+        skipped |= {path for path in existing if in_cache(path) and path not in self.authored}
         on_disk = self._blobs.store(files, {path: found[path] for path in found.keys() - skipped})
         if on_disk != self._last[0]:
-            self._last = on_disk, self._tree_with(on_disk)
-        return Snapshot(self._last[1], tuple(sorted({*survey.left_behind, *huge})))
+            self._last = on_disk, self._tree_with(files, on_disk)
+        unseen = (path for path in self.authored - found.keys() if not self._entry(path, self.overlay))
+        left = {*survey.left_behind, *filter(files.status, unseen)}
+        left |= {path for path in skipped if not is_bytecode(path)}
+        return Snapshot(self._last[1], tuple(sorted(left)))
 
-    def _tree_with(self, on_disk: Edits) -> str:
+    def _tree_with(self, files: Folder, on_disk: Edits) -> str:
         tracked = {path: self._built.status(path) for path in on_disk.keys() & self._base_entries.keys()}
         built = self._built_blobs.store(self._built, tracked)
         # A file that reads as set-up left it, such as a rewritten lock file, is no change from the base.
         edits: dict[str, Entry | None] = {p: self._base_entries[p] for p in built if built[p] == on_disk[p]}
         edits |= {path: None for path, entry in on_disk.items() if not entry and path not in edits}
         written = {path: entry for path, entry in on_disk.items() if entry and path not in edits}
-        present = {path: self._entry(path, self.overlay) for path in on_disk}
-        edits |= self._attributes({**self.overlay, **edits, **written}).added(written, present)
+        attributes = self._attributes({**self.overlay, **edits, **written})
+        stored_anew = {path: files.status(path) for path in self._stored_anew(attributes)}
+        written |= {path: entry for path, entry in self._blobs.store(files, stored_anew).items() if entry}
+        present = {path: self._entry(path, self.overlay) for path in {*on_disk, *written}}
+        edits |= attributes.added(written, present)
         edits = {path: entry for path, entry in edits.items() if entry != present[path]}
         return self._trees.edit(self._tree, edits) if edits else self._tree
+
+    def _stored_anew(self, attributes: Attributes) -> list[str]:
+        """The files whose blobs these attributes outdate: a clone would be dirty, or show pointers."""
+        former = self._attributes(self.overlay)
+        if attributes.rules == former.rules:
+            return []
+        entries = {**self._base_entries, **self.overlay}
+        old, new = former.of(entries), attributes.of(entries)
+        outdated = {path for path in new if new[path] != old.get(path)}
+        return [*outdated, *(path for path in old.keys() - new.keys() if "filter" in old[path])]
 
     def switch(self, files: Folder, tree: str, *, untouched: bool = False) -> None:
         """Rewrite only what differs, and always with a new time, so that build tools notice.

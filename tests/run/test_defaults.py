@@ -46,6 +46,7 @@ def test_the_model_is_told_of_an_ignored_file_beside_a_passing_fix_but_not_of_th
     result = scenario([FIX, data, DONE, include, DONE, NO_DEFECT])
 
     assert "rates.csv" in scenario.told(4)
+    assert "title and summary again" in scenario.told(4)
     assert "tests.log" not in scenario.told(4)
     assert "rates.csv" in scenario.outcome["change"]["files"]
     assert result["outcome"] == "done"

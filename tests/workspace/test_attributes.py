@@ -67,6 +67,15 @@ def test_files_that_were_only_touched_are_no_change(make_bench, project):
     assert bench.agent.read("unix.bat") == b"a\r\n"
 
 
+def test_a_new_rule_stores_untouched_files_anew_and_a_dropped_one_does_not(make_bench):
+    bench = make_bench(CALC | {".gitattributes": "*.bat eol=crlf\n", "a.bat": "a\n", "dos.txt": "a\r\n"})
+
+    bench.agent.write(".gitattributes", b"*.txt text\n")
+
+    assert bench.changed() == {".gitattributes": "modified", "dos.txt": "modified"}
+    assert bench.repository.read(bench.agent.snapshot().tree, "dos.txt") == b"a\n"
+
+
 def test_text_auto_keeps_line_ends_that_were_committed_before(make_bench, project):
     commit(project, {"dos.txt": "a\r\n"})
     commit(project, {".gitattributes": "* text=auto\n"})

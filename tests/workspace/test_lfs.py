@@ -83,11 +83,33 @@ def test_a_missing_object_stops_the_run_before_any_spend_unless_it_is_excluded(g
     assert git(lfs_project, "diff", "--name-only", "main", branch) == "calc.py\ntest_new.py"
 
 
-def test_without_the_program_the_run_stops_and_says_so(make_bench, monkeypatch):
-    which = shutil.which
-    monkeypatch.setattr(
-        shutil, "which", lambda name, **how: None if name == "git-lfs" else which(name, **how)
-    )
+@pytest.mark.rig
+def test_a_change_of_the_patterns_moves_files_into_lfs_and_out_of_it(make_bench, lfs_project):
+    commit(lfs_project, {"raw.dat": NEW, ".lfsconfig": "[lfs]\nfetchexclude = *.dat\n"})
+    bench = make_bench(project=lfs_project)
 
+    bench.sh("git lfs untrack '*.bin'; git lfs track '*.dat'")
+    tree = bench.agent.snapshot().tree
+    bench.gate.reset(tree)
+
+    stored = bench.repository.read(tree, "old.bin"), bench.repository.read(tree, "raw.dat")
+    assert stored == (OLD, pointer(NEW).encode())
+    assert (bench.gate.read("old.bin"), bench.gate.read("raw.dat")) == (OLD, NEW)
+
+
+@pytest.fixture
+def no_program(monkeypatch):
+    monkeypatch.setattr("bot.workspace.lfs.is_installed", lambda: False)
+
+
+def test_without_the_program_lfs_files_stop_the_run(make_bench, no_program):
     with pytest.raises(InputError, match="`git-lfs` is not installed"):
-        make_bench(CALC | RULES | {"old.bin": pointer(OLD)}).sh("true")
+        make_bench(CALC | RULES | {"old.bin": pointer(OLD)})
+
+
+def test_a_pattern_that_no_file_matches_needs_no_program(make_bench, no_program):
+    bench = make_bench(CALC | RULES)
+
+    bench.sh("echo >> calc.py; git add .")
+
+    assert bench.changed() == {"calc.py": "modified"}

@@ -116,6 +116,24 @@ def test_tracked_bytecode_is_no_change_when_its_source_is_edited_and_run(make_be
     assert bench.changed() == bench.changed("gate") == {"calc.py": "modified"}
 
 
+def test_a_tracked_cache_counts_when_a_file_tool_wrote_it_and_is_named_when_a_command_did(make_bench):
+    bench = make_bench(CALC | {".gradle/init.gradle": "1", ".coverage": "1"})
+
+    bench.agent.write(".gradle/init.gradle", b"2")
+    bench.sh("echo 2 > .coverage")
+
+    assert bench.changed() == {".gradle/init.gradle": "modified"}
+    assert bench.agent.snapshot().ignored == (".coverage",)
+
+
+def test_what_a_file_tool_wrote_in_an_ignored_folder_is_named(make_bench):
+    bench = make_bench(CALC | {".gitignore": "data/\n"}, setup=["mkdir data"])
+
+    bench.agent.write("data/rates.csv", b"1")
+
+    assert bench.agent.snapshot().ignored == ("data/rates.csv",)
+
+
 def test_a_submodule_is_never_fetched_or_changed(make_bench, project):
     (project / "vendor").mkdir()
     git(project, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},vendor")
