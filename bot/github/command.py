@@ -1,25 +1,14 @@
 """The command in a comment, and the answers to those that need no model."""
 
 import re
-from difflib import get_close_matches
-from typing import Literal
 
 from bot.github import marker
+from bot.github.verbs import Verb, verb_of
 from bot.github.visible import own_lines, visible
 
 COMMAND = "/greenpatch"
-Verb = Literal["work", "ask", "plan", "approve", "continue", "suggest", "stop", "help", "repair", "refactor"]
-_NAMED: tuple[Verb, ...] = ("ask", "plan", "approve", "continue", "suggest", "stop", "help")
-_VERBS: dict[str, Verb] = {verb: verb for verb in _NAMED} | {"resume": "continue"}
-_VERBS |= dict.fromkeys(("cancel", "abort", "halt", "pause", "quit"), "stop")
-_ABOUT_THE_BOT = ("h", "usage", "commands", "status", "progress", "version", "wait", "nevermind", "thanks")
-_PUNCTUATION = "-`*_\"'.,:;!?"
-ALIKE = 0.75
-"""As `stpo` and `stop` are."""
-_ADDRESSED = re.compile(
-    rf"\s*{COMMAND}(?=[:,]|[.!?]*(?!\S))[\s:,.!]*(?P<rest>(?:please\b[\s,.!]*)?(?P<word>\S*)\s*(?P<more>.*))",
-    re.IGNORECASE,
-)
+_ADDRESSED = re.compile(rf"\s*{COMMAND}(?=[:,;—]|[.!?]*(?!\S))[\s:,;—.!]*(?P<rest>.*)", re.IGNORECASE)
+_PLEASE = re.compile(r"^\s*(?:please\b[\s,.!]*)?", re.IGNORECASE)
 
 _AS_A_TASK = f"If this was meant as a task, begin it with `{COMMAND} fix`."
 ANSWERS: dict[Verb, str] = {
@@ -48,23 +37,14 @@ def command(body: str) -> tuple[Verb, str] | None:
     if COMMAND not in body.lower() or body.lstrip().startswith(marker.OPENING):
         return None
     text = visible(body)
-    lines = text.split("\n")
-    for number, line in own_lines(text).items():
+    lines, own = text.split("\n"), own_lines(text)
+    for number, line in own.items():
         if addressed := _ADDRESSED.match(line):
-            verb = _verb(addressed["word"], alone=_is_blank(addressed["more"]))
-            lines[number] = addressed["more" if verb else "rest"]
+            lines[number] = addressed["rest"]
+            below = (n for n in own if n > number and re.search(r"\w", lines[n]))
+            place = number if _PLEASE.sub("", lines[number]) else next(below, number)
+            request = _PLEASE.sub("", lines[place])
+            if verb := verb_of(request):
+                lines[place] = re.sub(r"^\S*\s*", "", request)
             return verb or "work", "\n".join(lines).strip()
     return None
-
-
-def _verb(written: str, *, alone: bool) -> Verb | None:
-    """None for the first word of a task. A misspelt verb is no task, and nor is a question about the bot."""
-    word = written.strip(_PUNCTUATION).lower()
-    if word in _VERBS:
-        return _VERBS[word]
-    puzzled = not word or get_close_matches(word, [*_VERBS, *_ABOUT_THE_BOT], cutoff=ALIKE)
-    return "help" if written and alone and puzzled else None
-
-
-def _is_blank(words: str) -> bool:
-    return words.strip(f"{_PUNCTUATION} ").lower() in ("", "please")

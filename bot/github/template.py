@@ -10,9 +10,26 @@ from bot.workspace.repository import Repository
 MAX_TEMPLATE = 12_000
 _PATH = re.compile(r"(?:\.github/|docs/)?pull_request_template(?:\.md|\.txt)?", re.IGNORECASE)
 _HEADING = re.compile(r" {0,3}#{1,6}\s+\S.*|\*\*[^*]+\*\*:?\s*")
-_ASKS_FOR_SUMMARY = (r"\b(?:descri|summar|overview)", r"\b(?:what|changes)\b")
+_UNDERLINED = re.compile(r"^(?:(?<=\n\n)|\A)(\w.*)\n(?:={3,}|-{3,})[ \t]*$", re.MULTILINE)
+_ASKS_FOR_SUMMARY = (r"\b(?:descri|summar|overview)", r"\b(?:what|changes)\b", r"\b(?:why|motiv|purpose)")
 """The likelier first."""
-_BOX = re.compile(r"^(\s*(?:[-*+]|\d+[.)])\s+)\[[ xX]\](?=\s+\S)")
+_OTHER_TOPIC = re.compile(r"\b(?:test|verif|check|reproduc|types?\b|kind|screenshot|breaking|current|review)")
+_BOX = re.compile(
+    r"""
+    ^(?P<bullet>[ \t]*(?:[-*+]|\d+[.)])[ \t]+) \[[ xX]\]
+    (?P<text>[ \t]+\S.* (?:\n(?![ \t]*(?:[-*+]|\d+[.)])[ \t]+\[[ xX]\] | [-*+<] | \d+[.)]) [ \t]*\S.*)*)
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+"""With the lines that it is wrapped over."""
+_BLANK = re.compile(
+    rf"""
+    {CLOSING}(?:issue\s*)?\# | _{{3,}} | :\s*[(\[<][^()\[\]<>]*[)\]>]\s*$
+  | ^\s*(?:closes|fixes|resolves)(?:\s+issue)?[\s:]*(?:$|[(\[<])
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+"""A place for a person to fill in. Which issue is closed, the body's first line says."""
 
 
 def read_template(repository: Repository, commit: str) -> str:
@@ -26,9 +43,9 @@ def filled(template: str, summary: str) -> str:
 
     No box is ticked, since that is a person's claim.
     """
-    lines = list(own_lines(visible(template)).values())
+    lines = list(own_lines(_UNDERLINED.sub(r"## \1", visible(template))).values())
     headings = [number for number, line in enumerate(lines) if _HEADING.fullmatch(line)]
-    asking = (n for words in _ASKS_FOR_SUMMARY for n in headings if re.search(words, lines[n], re.IGNORECASE))
+    asking = (n for words in _ASKS_FOR_SUMMARY for n in headings if _asks(lines[n], words))
     if (place := next(asking, None)) is None:
         return ""
     parts = []
@@ -39,9 +56,12 @@ def filled(template: str, summary: str) -> str:
     return "\n\n".join(parts)
 
 
+def _asks(heading: str, words: str) -> bool:
+    """A summary is asked for by "Summary and tests", and not by "Describe your tests"."""
+    topics = re.split(r"\band\b|[&/,(]", heading.lower())
+    return any(re.search(words, topic) and not _OTHER_TOPIC.search(topic) for topic in topics)
+
+
 def _boxes(lines: list[str]) -> list[str]:
-    """Without the one that asks which issue is closed: the body's first line says so."""
-    asks_for_issue = re.compile(f"{CLOSING}#", re.IGNORECASE)
-    return [
-        _BOX.sub(r"\1[ ]", line) for line in lines if _BOX.match(line) and not asks_for_issue.search(line)
-    ]
+    boxes = _BOX.finditer("\n".join(lines))
+    return [f"{box['bullet']}[ ]{box['text']}" for box in boxes if not _BLANK.search(box["text"])]

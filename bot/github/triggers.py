@@ -7,8 +7,9 @@ from typing import Any
 
 from bot.errors import InputError
 from bot.github.address import is_own_branch
-from bot.github.command import ANSWERS, Verb, command
+from bot.github.command import ANSWERS, command
 from bot.github.shapes import Comment, InlineComment, Issue, Post, Pull, Review, WorkflowRun, is_bot
+from bot.github.verbs import Verb
 from bot.github.visible import visible
 from bot.settings import Settings
 

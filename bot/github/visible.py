@@ -26,13 +26,15 @@ _IN_PROSE = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 _QUOTED = re.compile(r"(?:\s|[-*+]\s|\d+[.)]\s)*+>")
-_SET_APART = re.compile(
-    r"""
-    (?<![`\\])(?P<ticks>`++)(?:(?!\n\s*\n).)+?(?<!`)(?P=ticks)(?!`)
-  | <(?P<tag>pre|code|blockquote)\b.*?(?:</(?P=tag)>|\Z)
-    """,
-    re.DOTALL | re.VERBOSE | re.IGNORECASE,
+_CODE_ON_A_LINE = re.compile(r"(?<![`\\])(`++).+?(?<!`)\1(?!`)")
+_CODE_OVER_LINES = re.compile(r"(?<![`\\\w])(`++).+?(?<!`)\1(?![`\w])", re.DOTALL)
+"""A backtick within a word stands for an apostrophe."""
+_INNERMOST_ELEMENT = re.compile(
+    r"<(pre|code|blockquote)(?=[\s>])(?:(?!<\1[\s>]).)*?</\1\s*>", re.DOTALL | re.IGNORECASE
 )
+_DEEPEST_NESTING = 10
+_APART = "\0"
+"""Begins a line that starts in code or in a quotation."""
 _ADDRESS = re.compile(r"""\s(?:src|href)=(?:"[^"\s]*"|'[^'\s]*')""")
 _SELECTORS = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]{2,}|[\U000e0000-\U000e007f]")
 _JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
@@ -73,28 +75,39 @@ def seen(text: str) -> str:
 
 
 def own_lines(markdown: str) -> dict[int, str]:
-    """By number, the lines that start in a person's own words: not in code, and not in a quotation.
-
-    Markdown would draw the line after a quotation into it, but the person who typed no `>` quoted nothing.
-    """
-    lines = dict(enumerate(markdown.split("\n")))
-    others = {number for number, line in lines.items() if _QUOTED.match(line)}
-    prose = list(lines.values())
-    for token in _parser().parse(markdown):
-        if token.map and token.type in ("fence", "code_block"):
-            others.update(range(*token.map))
-            prose[slice(*token.map)] = [""] * len(range(*token.map))
-    text = "\n".join(prose)
-    for span in _SET_APART.finditer(text):
-        first = text.count("\n", 0, span.start()) + 1
-        others.update(range(first, first + span[0].count("\n")))
-    return {number: line for number, line in lines.items() if number not in others}
+    """By number, the lines that start in a person's own words: not in code, and not in a quotation."""
+    lines = zip(markdown.split("\n"), _own_words(markdown).split("\n"), strict=True)
+    return {number: line for number, (line, own) in enumerate(lines) if not own.startswith(_APART)}
 
 
 def statements(markdown: str) -> str:
     """What a person says: the text that is shown, without code and quotations."""
-    text = visible(markdown)
-    return "\n".join(_SET_APART.sub("…", line) for line in own_lines(text).values())
+    return _own_words(visible(markdown)).replace(_APART, "…")
+
+
+def _own_words(markdown: str) -> str:
+    """Line for line. Only what the person both opened and closed is set apart, whatever Markdown makes of it.
+
+    So the line after a quotation is not drawn into it, and a stray tag or backtick swallows nothing.
+    """
+    lines = [_APART if _QUOTED.match(line) else line for line in markdown.split("\n")]
+    blocks = {
+        tuple(token.map): token.type for token in _parser().parse(markdown) if token.map and not token.nesting
+    }
+    for (start, end), kind in blocks.items():
+        if kind in ("fence", "code_block"):
+            lines[start:end] = [_APART for _ in lines[start:end]]
+        elif kind in ("inline", "html_block"):
+            block = _CODE_ON_A_LINE.sub(_set_apart, "\n".join(lines[start:end]))
+            lines[start:end] = _CODE_OVER_LINES.sub(_set_apart, block).split("\n")
+    text = "\n".join(lines)
+    for _ in range(_DEEPEST_NESTING):
+        text = _INNERMOST_ELEMENT.sub(_set_apart, text)
+    return text
+
+
+def _set_apart(span: re.Match[str]) -> str:
+    return "…" + f"\n{_APART}" * span[0].count("\n")
 
 
 def _trim(lines: list[str], kind: str, start: int, end: int) -> None:

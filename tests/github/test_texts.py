@@ -54,6 +54,18 @@ def test_evidence_gets_only_the_room_that_people_have_left():
             "**What kind?**\n- [x] Bug\n- [ ] Closes #123\n\n**Description**\n```\n# Log\n- [ ] a\n```",
             "**What kind?**\n- [ ] Bug\n\n**Description**\n\nIt adds.",
         ),
+        ("## Describe how you tested\n## What changed", "## What changed\n\nIt adds."),
+        ("## What type of PR is this?\n## What changed", "## What changed\n\nIt adds."),
+        ("## Types of changes\n## Motivation", "## Motivation\n\nIt adds."),
+        ("Summary and tests\n===", "## Summary and tests\n\nIt adds."),
+        (
+            "# Why\n- [x] I read\n  the guide\n  - [ ] twice\nover\n\nThanks\n- [ ] Bug fix (a fix)",
+            "# Why\n\nIt adds.\n\n- [ ] I read\n  the guide\n  - [ ] twice\nover\n- [ ] Bug fix (a fix)",
+        ),
+        (
+            "# Why\n- [ ] Fixes issue #___\n- [ ] Closes: (link)\n- [ ] Resolves <!-- id -->\n- [ ] On ____",
+            "# Why\n\nIt adds.",
+        ),
     ],
 )
 def test_what_cannot_be_filled_in_is_left_out_of_a_template(template, result):

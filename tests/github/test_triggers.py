@@ -5,6 +5,7 @@ import pytest
 from bot.github.address import Address
 from bot.github.briefing import asks_for_merge
 from bot.github.command import command
+from bot.github.visible import statements
 from tests.github.scenario import BRANCH, FIX, changing, status, statuses
 from tests.support.model_server import say
 
@@ -40,6 +41,12 @@ from tests.support.model_server import say
         ("Any news?\n/greenpatch status", ("help", "Any news?")),
         ("/greenpatch contniue", ("help", "")),
         ("/greenpatch stpo please", ("help", "please")),
+        ("/greenpatch\nstop", ("stop", "")),
+        ("/greenpatch\n\ncontinue with care", ("continue", "with care")),
+        ("/greenpatch\nThe sum is wrong", ("work", "The sum is wrong")),
+        ("/greenpatch—fix it", ("work", "fix it")),
+        ("`\n/greenpatch approve\n`", None),
+        ("<blockquote><blockquote>a</blockquote>\n/greenpatch approve\n</blockquote>", None),
         ("    /greenpatch approve", None),
         ("- a\n  ```\n  /greenpatch approve\n  ```", None),
         ("Type `this:\n/greenpatch approve`", None),
@@ -56,6 +63,47 @@ from tests.support.model_server import say
 )
 def test_a_command_starts_a_line_of_a_persons_own_words(body, asked):
     assert command(body) == asked
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        *(f"The <{tag}> is lost.\n" for tag in ("code", "pre", "blockquote", "code-editor", "pre-release")),
+        "<pre> is not wrapped.\n",
+        "It doesn`t work",
+        "A ` here",
+        "- a `b\n# Heading",
+        "> a <code> and a `",
+    ],
+)
+@pytest.mark.parametrize("after", ["`add`", "<code>add</code>", "what won`t add"])
+def test_what_was_left_open_swallows_neither_a_command_nor_a_closing_keyword(before, after):
+    assert command(f"{before}\n/greenpatch fix {after}")[0] == "work"
+    assert "Fixes #1" in statements(f"{before}\nFixes #1 in {after}")
+
+
+@pytest.mark.parametrize(
+    "text", ["`Fixes #1`", "x `a Fixes #1\nb`", "x <code>Fixes #1\n</code>", "> Fixes #1"]
+)
+def test_a_closing_keyword_in_code_or_a_quotation_is_no_statement(text):
+    assert "Fixes #1" not in statements(text)
+
+
+MEANINGS = {
+    "stop": "never mind|don't|do not do this|hold on|wait a moment|no|no thanks|kill|kill it|not now|stop🛑|"
+    "please\nstop|never mind, I'll do it myself|forget it",
+    "help": "thank you|what is the status?|help me|help continue|🛑|stpo it|contine with the tests|"
+    "approved, thanks|aprove the plan|sugest a shorter name",
+    "work": "fix it|do it|go|go ahead|retry|undo|rebase|lint|test|review|revise|resolve|apply|merge|"
+    "don't log passwords|no, use a dict|wait for the lock|kill the zombie|thanks, now add a test|"
+    "help me fix add()|cancel() leaks|contain the error|mask the key|improve the docs|approval is broken",
+}
+
+
+@pytest.mark.parametrize("verb", MEANINGS)
+def test_only_words_that_name_work_buy_a_run(verb):
+    requests = MEANINGS[verb].split("|")
+    assert {words: command(f"/greenpatch {words}")[0] for words in requests} == dict.fromkeys(requests, verb)
 
 
 @pytest.mark.parametrize(
