@@ -50,7 +50,8 @@ def execute(args: Namespace) -> int:
         local = Local.open(session, Path.cwd(), commit)
         request = local.request(job, task, continues=folder.name, approved=approved)
         progress = earlier.progress if earlier else digest(events, KILLED_RUN_DIGEST)
-        request = resumed(local.repository, request, progress, record.patch_in(folder))
+        patches = record.patch_in(folder), record.patch_in(folder, record.UNAPPLIED)
+        request = resumed(local.repository, request, progress, *patches)
         return conclude(
             session, run(session, local.repository, request, Branch.for_request(local, request)), args
         )
@@ -69,7 +70,8 @@ def _latest_unfinished(settings: Settings) -> Path:
             stopped = resumable(outcome) if outcome else not is_being_written(folder / record.JOURNAL)
             if stopped and folder.name not in continued:
                 return folder
-            continued.add(origin and origin.continues)
+            if stopped or not (outcome and outcome.ending == "error"):  # which left nothing to go on from
+                continued.add(origin and origin.continues)
     raise InputError(
         f"No run that was started in {checkout.root} is unfinished. To resume another, name its record in "
         f"{record.runs_dir(settings)}."

@@ -44,6 +44,13 @@ class Case:
     history: History
     pull: Pull | None
     """Where its change goes, if not into a new one."""
+    unreported: str | None = None
+    """The workflow run, if an earlier attempt left no comment. It may have been barred, or never begun."""
+
+    def goes_on(self, intent: Marker, origin: Marker) -> bool:
+        """Whether the run takes up earlier work in the pull request whose marker is `origin`."""
+        own_draft = origin.run == self.unreported and not origin.ready
+        return self.trigger.verb == "continue" or intent.leads_to_work or own_draft
 
 
 def brief(clone: Clone, case: Case, intent: Marker) -> tuple[Request, Reviews]:
@@ -54,8 +61,8 @@ def brief(clone: Clone, case: Case, intent: Marker) -> tuple[Request, Reviews]:
     audience, reviews = Audience(clone.hub, case.subject), Reviews()
     if pull:
         request = _on_pull(clone, pull, request, trigger.words if intent.writes else "", intent.merge)
-        goes_on = trigger.verb == "continue" and intent.writes and not intent.suggests
-        if goes_on and (origin := clone.hub.marker_of(pull)):
+        origin = clone.hub.marker_of(pull) if intent.writes and not intent.suggests else None
+        if origin and case.goes_on(intent, origin):
             request = replace(request, rejudge=not origin.ready)
         if pull.number == case.subject.number:
             reviews = read_reviews(audience, trigger)
@@ -68,9 +75,7 @@ def brief(clone: Clone, case: Case, intent: Marker) -> tuple[Request, Reviews]:
     if reviews.left and intent.writes:
         left = f"There was no room for {count(reviews.left, 'open thread')}. Ask again for the rest."
         request = replace(request, notes=(left,))
-    if intent.record or intent.unrecorded:
-        request = SavedWork(clone).resume(request, intent)
-    return request, reviews
+    return SavedWork(clone).resume(request, intent, case.unreported if intent.writes else None), reviews
 
 
 def asks_for_merge(words: str, base: str) -> bool:

@@ -69,16 +69,15 @@ def _case(hub: Hub, runner: Runner, trigger: Trigger) -> Case:
     history = History.read(hub, pull, comments, trigger.key)
     if history.handled(runner.run_id):
         raise nothing_to_do("This request has been handled already.")
-    return Case(trigger, subject, comments, history, pull)
+    unreported = runner.run_id if runner.is_rerun and not history.same else None
+    return Case(trigger, subject, comments, history, pull, unreported)
 
 
 def _work(hub: Hub, runner: Runner, case: Case, status: Status) -> tuple[Receipt, str | None]:
     """Also returns the address of the files that an answer refers to."""
     intent = interpret(case.trigger, case.history, on_pull=case.pull is not None)
-    if runner.is_rerun and intent.writes and not case.history.same:  # its comment was barred or deleted
-        intent = intent.but(unrecorded=(runner.run_id, *intent.unrecorded))
     if intent.job != "ask":
-        case = _admitted(hub, case)
+        case = _admitted(hub, case, intent)
     status.begin(intent)
     session, clone = hub.session, Clone.make(hub)
     session.configure(clone.repository, clone.branch(hub.default_branch))
@@ -102,17 +101,13 @@ def _work(hub: Hub, runner: Runner, case: Case, status: Status) -> tuple[Receipt
     return _answered(hub, case, reviews, receipt, source_url), source_url
 
 
-def _admitted(hub: Hub, case: Case) -> Case:
+def _admitted(hub: Hub, case: Case, intent: Marker) -> Case:
     """An issue gets no second pull request, though a run that stopped may go on in the first."""
     if (case.pull or case.subject).state != "open":
         raise nothing_to_do("This is closed. Reopen it, and ask again.")
     if case.pull or not (pull := open_pull_for(hub, case.subject.number)):
         return case
-    latest = case.history.latest
-    resumes = case.trigger.verb == "continue" or (
-        case.trigger.verb == "approve" and latest and latest.note.pending
-    )
-    if resumes and hub.marker_of(pull):
+    if (origin := hub.marker_of(pull)) and case.goes_on(intent, origin):
         return replace(case, pull=pull)
     reason = "This issue already has an open pull request. Ask for changes there, or close it and ask again."
     raise Declined(Outcome("ignored", reason, pull_request=pull.html_url))

@@ -8,6 +8,7 @@ from bot.github.hub import Hub
 from bot.github.marker import Marker
 from bot.github.shapes import Comment, Pull
 from bot.github.triggers import Trigger
+from bot.github.verbs import only_assents
 from bot.report.text import count, money
 from bot.run.outcome import Outcome
 from bot.settings import Settings
@@ -55,24 +56,34 @@ class History:
         return sum(entry.note.cost_usd for entry in (*self.entries, self.same) if entry)
 
     @property
-    def latest(self) -> Entry | None:
-        """The last run that asked or settled something. An answer in between closes no question."""
-        for entry in reversed(self.entries):
-            if entry.note.awaits or (entry.note.job not in (None, "ask") and entry.note.ending != "error"):
-                return entry
-        return None
+    def waiting(self) -> list[Entry]:
+        """The runs that await a command and that no later one has overtaken, the latest first."""
+        runs = [entry for entry in reversed(self.entries) if entry.note.job]
+        return [
+            run
+            for age, run in enumerate(runs)
+            if run.note.awaits and not any(_overtakes(later.note, run.note) for later in runs[:age])
+        ]
 
     def post(self, identifier: int | None) -> Comment | None:
         return next((entry.post for entry in self.entries if entry.post.id == identifier), None)
+
+
+def _overtakes(later: Marker, earlier: Marker) -> bool:
+    """Work waits until other work is delivered, or waits in its place. So does a finished plan."""
+    if earlier.stopped and not earlier.writes:
+        return True
+    stands_in = earlier.suggests or not later.suggests
+    return later.writes and stands_in and (later.ending == "done" or later.stopped)
 
 
 def interpret(trigger: Trigger, history: History, *, on_pull: bool) -> Marker:
     """The job to do and what it carries on from, as the marker of the run that will do it."""
     if answer := ANSWERS.get(trigger.verb):
         raise nothing_to_do(answer)
-    intent, attempt = _asked(trigger, history, on_pull=on_pull), history.same and history.same.note
-    rerun = attempt and attempt.awaits == "continue" and attempt.writes
-    return _resumed(attempt) if attempt and rerun else intent
+    if history.same and history.same.note.awaits == "continue" and history.same.note.writes:
+        return _resumed(history.same.note)
+    return _asked(trigger, history, on_pull=on_pull)
 
 
 def permitted(intent: Marker, trigger: Trigger, history: History, settings: Settings) -> Marker:
@@ -94,13 +105,16 @@ def _asked(trigger: Trigger, history: History, *, on_pull: bool) -> Marker:
         case "suggest":
             return change.but(suggests=True)
         case "approve":
-            return _approved(trigger, history.latest, change)
+            return _approved(trigger, history, change)
         case "continue":
-            if not (latest := history.latest) or not (
-                latest.note.awaits == "continue" or latest.note.pending
-            ):
+            if not (stopped := [entry.note for entry in history.waiting if entry.note.stopped]):
                 raise nothing_to_do("No run here has stopped, so there is nothing to continue.")
-            return _resumed(latest.note)
+            return _resumed(next((note for note in stopped if note.writes), stopped[0]))
+        case "work" if only_assents(trigger.words) and (waiting := history.waiting):
+            raise nothing_to_do(
+                f"No run was started. Comment `/greenpatch {waiting[0].note.awaits}` to go on from the "
+                "earlier one, or `/greenpatch fix` to start afresh."
+            )
     return change
 
 
@@ -114,8 +128,8 @@ def _check_caps(trigger: Trigger, history: History, settings: Settings) -> None:
         raise Declined(Outcome("needs_human", reason))
 
 
-def _approved(trigger: Trigger, latest: Entry | None, change: Marker) -> Marker:
-    if latest is None or latest.note.awaits != "approve":
+def _approved(trigger: Trigger, history: History, change: Marker) -> Marker:
+    if not (latest := next((entry for entry in history.waiting if entry.note.awaits == "approve"), None)):
         raise nothing_to_do("No plan and no action here awaits approval.")
     if latest.post.updated_at > trigger.at:
         raise nothing_to_do(

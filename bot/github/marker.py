@@ -45,6 +45,15 @@ class Marker(Shape):
     def writes(self) -> bool:
         return self.job not in ("ask", "plan")
 
+    @property
+    def stopped(self) -> bool:
+        """Whether the run was cut short, and can be resumed."""
+        return self.awaits == "continue" or self.pending is not None
+
+    @property
+    def leads_to_work(self) -> bool:
+        return bool(self.record or self.unrecorded)
+
     def but(self, **changes: object) -> "Marker":
         return self.model_copy(update=changes)
 

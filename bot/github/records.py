@@ -11,7 +11,7 @@ from bot.github.address import Address
 from bot.github.clone import Clone
 from bot.report.pages import TRANSCRIPT, write_pages
 from bot.run.outcome import Outcome
-from bot.run.record import PATCH, RESULT, TRAJECTORY, patch_in
+from bot.run.record import PATCH, RESULT, TRAJECTORY, UNAPPLIED, patch_in
 from bot.trajectory.atif import to_atif
 
 REFS = "refs/greenpatch/runs"
@@ -56,9 +56,10 @@ class Recorder:
                 patch, pause = patch_in(self._session.record), LOOK_EVERY_S
                 if patch != pushed:
                     trajectory = json.dumps(to_atif(list(self._session.events.history)), indent=1).encode()
-                    self._push(
-                        {PATCH: patch, TRAJECTORY: trajectory}, self._background.within(LONGEST_PUSH_S)
-                    )
+                    files = {PATCH: patch, TRAJECTORY: trajectory}
+                    if unapplied := patch_in(self._session.record, UNAPPLIED):
+                        files[UNAPPLIED] = unapplied
+                    self._push(files, self._background.within(LONGEST_PUSH_S))
                     pushed, pause, failures = patch, BETWEEN_PUSHES_S, 0
             except (GreenpatchError, OSError):
                 failures += 1

@@ -21,7 +21,6 @@ from bot.github.visible import seen
 from bot.report.text import count, line
 from bot.run.outcome import Outcome
 from bot.run.request import Request
-from bot.run.resumption import resumed
 
 MOST_PULLS_READ, MOST_NAMED = 100, 15
 
@@ -53,8 +52,8 @@ def refactor(hub: Hub, runner: Runner, trigger: Trigger) -> Receipt:
         off_limits=tuple(sorted(_files_of(clone, still_open))),
         spent_targets=tuple(earlier_note.target for _, earlier_note in earlier if earlier_note.target),
     )
-    if runner.is_rerun and (saved := SavedWork(clone).of_run(runner.run_id, task=goal)):
-        request = resumed(clone.repository, request, saved.progress, saved.patch)
+    if runner.is_rerun:
+        request = SavedWork(clone).resume(request, note, runner.run_id, task=goal)
     return Courier(clone, _Proposing(clone, goal, note, {pull.number for pull in still_open})).run(request)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bot.agent.digest import digest
 from bot.agent.prompts import sections
-from bot.errors import GitError, InputError
+from bot.errors import GitError, InputError, ServiceError
 from bot.github.api import Refused
 from bot.github.clone import Clone
 from bot.github.downloads import download
@@ -29,7 +29,7 @@ from bot.trajectory.journal import last_written
 
 MOST_ARTIFACTS, LARGEST_ARTIFACT, LARGEST_FILE = 20, 50_000_000, 200_000_000
 MAX_ENDING, MAX_DIGEST = 1500, 6000
-_FILES = (record.JOURNAL, record.TRAJECTORY, record.RESULT, record.PATCH)
+_FILES = (record.JOURNAL, record.TRAJECTORY, record.RESULT, record.PATCH, record.UNAPPLIED)
 
 
 class _Artifact(Shape):
@@ -48,12 +48,14 @@ class Saved:
     outcome: Outcome | None
     """None if the run was killed."""
     patch: bytes
+    unapplied: bytes
     at: float
 
     @classmethod
     def read(cls, folder: Path, at: float | None = None) -> "Saved":
         events, outcome = record.load_events(folder), record.outcome_in(folder)
-        return cls(events, outcome, record.patch_in(folder), at or last_written(folder / record.JOURNAL))
+        patches = record.patch_in(folder), record.patch_in(folder, record.UNAPPLIED)
+        return cls(events, outcome, *patches, at or last_written(folder / record.JOURNAL))
 
     @property
     def task(self) -> str | None:
@@ -68,21 +70,32 @@ class Saved:
 
 
 class SavedWork:
-    """A failure that may pass is raised: a run that started afresh would take the place of the saved work."""
-
     def __init__(self, clone: Clone) -> None:
         self._clone, self._hub = clone, clone.hub
         self._why_not = "It left neither a record nor an artifact."
+        self._failure: ServiceError | None = None
 
-    def resume(self, request: Request, note: Marker) -> Request:
-        """From the latest work that the marker leads to. If there is none, the person is told why."""
-        found = next(filter(None, map(self.of_run, note.unrecorded)), None)
+    def resume(self, request: Request, note: Marker, rerun: str | None, task: str | None = None) -> Request:
+        """From the latest work of `rerun`, which may have left none, or else that the marker leads to.
+
+        If the marker's is missing, the person is told why. If it may only be out of reach, that is raised:
+        a run that started afresh would take its place.
+        """
+        runs = dict.fromkeys(filter(None, [rerun, *note.unrecorded]))
+        found = next(filter(None, (self._of_run(run, task) for run in runs)), None)
         if saved := found or (self.at_commit(note.record) if note.record else None):
-            return resumed(self._clone.repository, request, saved.progress, saved.patch)
-        lost = f"The earlier run's work was not found, so this one started without its patch. {self._why_not}"
-        return replace(request, notes=(*request.notes, lost))
+            request = resumed(self._clone.repository, request, saved.progress, saved.patch, saved.unapplied)
+        elif note.leads_to_work and self._failure:
+            raise _in_doubt(self._failure)
+        elif note.leads_to_work:
+            lost = "The earlier run's work was not found, so this one started without its patch."
+            return _noting(request, f"{lost} {self._why_not}")
+        if self._failure and not (found and found.outcome):
+            unread = "An earlier artifact could not be read, so any work that only it holds is missing."
+            return _noting(request, f"{unread} {self._failure}")
+        return request
 
-    def of_run(self, run_id: str, task: str | None = None) -> Saved | None:
+    def _of_run(self, run_id: str, task: str | None = None) -> Saved | None:
         """The latest of a workflow run, which may have had several attempts and several tasks."""
 
         def fitting(records: Iterator[Saved | None]) -> list[Saved]:
@@ -119,12 +132,16 @@ class SavedWork:
             if any(artifact.expired for artifact in listed):
                 self._why_not = "Its artifact has expired."
             kept = [each.id for each in listed if not each.expired and each.size_in_bytes <= LARGEST_ARTIFACT]
-            for number in sorted(kept)[-MOST_ARTIFACTS:]:
+            for number in sorted(kept, reverse=True)[:MOST_ARTIFACTS]:
                 url = api.location(f"{path}/artifacts/{number}/zip")
                 if files := _unzipped(download(url, self._hub.session.deadline, LARGEST_ARTIFACT)):
                     yield self._read(files)
         except Refused as refusal:
             self._why_not = f"Its artifact could not be read, which takes `actions: read`. {refusal}"
+        except ServiceError as failure:
+            if self._hub.session.settings.record == "artifact":
+                raise _in_doubt(failure) from failure
+            self._failure = failure
 
     def _read(self, files: Mapping[str, bytes], at: float | None = None) -> Saved | None:
         with tempfile.TemporaryDirectory(dir=self._hub.session.scratch) as folder:
@@ -135,6 +152,17 @@ class SavedWork:
             except InputError as error:
                 self._why_not = str(error).replace(f"{folder}/", "")
                 return None
+
+
+def _noting(request: Request, note: str) -> Request:
+    return replace(request, notes=(*request.notes, note))
+
+
+def _in_doubt(failure: ServiceError) -> ServiceError:
+    return ServiceError(
+        f"The earlier run's work may be in an artifact that could not be read. {failure}\n"
+        "Ask again, or start afresh with `/greenpatch fix`."
+    )
 
 
 def _unzipped(archive: bytes) -> dict[str, bytes]:

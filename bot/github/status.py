@@ -66,6 +66,8 @@ class Status:
         self._comment = history.same and history.same.post.id
         self._before = history.same.note if history.same else Marker(request=request, run=runner.run_id)
         """It stands unless a run begins."""
+        self._report = history.same.post.body if history.same and self._before.stopped else None
+        """That of an earlier attempt. A re-run that is declined must not take its place."""
         self._note, self._working = self._before, False
         self._tried = False
         self.barred: Refused | None = None
@@ -94,6 +96,9 @@ class Status:
         self._ended.set()
         if self._editor.is_alive():  # an edit on its way would overwrite this one
             self._editor.join(session.deadline.remaining / 3)
+        if self._report and outcome.ending == "ignored":
+            self._write(self._hub.api, self._report)
+            return
         note = self._before.but(ending=outcome.ending)
         if self._working:
             note = self._spent(outcome.cost_usd).but(ending=outcome.ending)

@@ -9,7 +9,7 @@ from bot.agent.team import AGENT_COPY
 from bot.errors import GreenpatchError, SandboxError, SetupError, explain
 from bot.gate.judgement import Judgement
 from bot.run.outcome import Change, Outcome
-from bot.run.record import PATCH, write_whole
+from bot.run.record import PATCH, UNAPPLIED, write_whole
 from bot.run.request import Request
 from bot.run.saved_patch import PatchWriter, restored
 from bot.run.session import Session
@@ -29,6 +29,8 @@ class Draft:
         if request.merge:
             self.start, self.conflicts = repository.merge(request.head, request.merge)
         self._patches = PatchWriter(repository, session.redactor, self._head, self.start)
+        if request.unapplied_patch:
+            write_whole(session.record / UNAPPLIED, request.unapplied_patch)
         if request.saved_patch:
             self.start = restored(repository, request.head, request.saved_patch)
         self.tree = self._saved = self._head

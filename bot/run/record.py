@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from bot.settings import Settings
 
 JOURNAL, TRAJECTORY, PATCH, RESULT = "journal.jsonl", "trajectory.json", "change.patch", "result.json"
+UNAPPLIED = "unapplied.patch"
 VERSION = 1
 
 
@@ -56,8 +57,8 @@ def load_events(path: Path) -> list[Event]:
         raise InputError(f"{path} is not a trajectory that can be read: {error}") from error
 
 
-def patch_in(folder: Path) -> bytes:
-    return (folder / PATCH).read_bytes() if (folder / PATCH).is_file() else b""
+def patch_in(folder: Path, name: str = PATCH) -> bytes:
+    return (folder / name).read_bytes() if (folder / name).is_file() else b""
 
 
 def outcome_in(folder: Path) -> Outcome | None:

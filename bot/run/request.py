@@ -24,6 +24,8 @@ class Request:
     images: tuple[Image, ...] = ()
     saved_patch: bytes = b""
     """An earlier run's work on `head`."""
+    unapplied_patch: bytes = b""
+    """Earlier work that conflicts with `head`. The record keeps it for the next resumption."""
     merge: str | None = None
     """A commit to merge into `head` first. Its conflicts are the agent's to resolve."""
     rejudge: bool = False

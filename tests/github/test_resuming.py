@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from bot.github import marker, records
-from tests.github.scenario import BRANCH, FIX, FIXED, SUMMARY, show, status, statuses, writing
+from tests.github.scenario import BRANCH, BUGGY, FIX, FIXED, SUMMARY, show, status, statuses, writing
 from tests.support.command import finish
 from tests.support.model_server import ModelServer, fault, say, stall
 
@@ -91,6 +91,56 @@ def test_a_rerun_resumes_on_a_locked_issue_where_there_is_no_comment(github, act
     assert "re-run the workflow" in act(event, [writing(FIX), fault(401)], runs_dir=tmp_path / "lost").summary
 
     assert act(replace(event, attempt=2), FINISHING).result["verdict"] == "pass"
+
+
+@pytest.mark.parametrize("locked", [False, True], ids=["open", "locked"])
+def test_a_rerun_finishes_the_draft_that_its_first_attempt_opened(github, act, locked):
+    github.edit(github.issues[github.open_issue()], locked=locked)
+    event = github.label(1)
+    act(event, [writing(FIX)], max_iterations=1)
+
+    run = act(replace(event, attempt=2), FINISHING)
+
+    assert (run.ending, list(github.pulls), github.pulls[2]["draft"]) == ("done", [2], False)
+
+
+def test_a_rerun_that_is_declined_leaves_the_report(github, act):
+    event = github.label(github.open_issue())
+    act(event, [writing(FIX), fault(401)])
+    report = status(github)
+    github.open_pull(FIX, body="Fixes #1")
+
+    assert "already has an open pull request" in act(replace(event, attempt=2)).summary
+    assert status(github) == report
+
+
+def test_a_rerun_of_a_job_that_never_reached_the_bot_misses_no_work(github, act):
+    act(replace(github.label(github.open_issue()), attempt=2), [say("It is right.")])
+    assert "earlier" not in status(github)
+
+
+def test_an_artifact_that_cannot_be_downloaded_does_not_keep_the_pushed_work_back(github, act, tmp_path):
+    event = github.label(github.open_issue())
+    stopped = act(event, [writing(FIX), fault(401)], runs_dir=tmp_path / "lost")
+    github.upload(event, Path(stopped.outputs["record"]))
+    github.comments[1][0]["body"] = str(marker.leading(status(github)).but(record=None))
+    github.inject("forbidden", on="download", times=99)
+
+    assert act(github.comment(1, "/greenpatch continue"), FINISHING).result["verdict"] == "pass"
+
+
+def test_work_that_conflicts_outlasts_a_resumption_that_ends_early(github, act):
+    act(github.label(github.open_issue()), [writing(FIX), fault(401)])
+    github.push("main", {"calc.sh": BUGGY.replace("- $2", "- $2 - 0")})
+    act(github.comment(1, "/greenpatch continue"), [fault(401)])
+
+    run = act(github.comment(1, "/greenpatch continue"), [fault(401)])
+
+    record = marker.leading(status(github)).record
+    assert run.prompt.count("+  echo $(($1 + $2))") == 1
+    assert "calc.sh no longer applies" in status(github)
+    assert "+  echo $(($1 + $2))" in show(github, record, "unapplied.patch")
+    assert "test_sum.sh" in show(github, record, "change.patch")
 
 
 def test_a_rerun_of_a_refactoring_resumes_its_own_goal(github, act, tmp_path):

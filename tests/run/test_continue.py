@@ -107,5 +107,6 @@ def test_where_the_branch_has_moved_on_each_file_that_still_applies_is_restored(
     assert repository.paths_in(request.saved_patch) == ["kept.py"]
     assert "+    return a + b" in request.background
     assert request.notes == (
-        "The earlier run's work on calc.py no longer applies, so the model was shown it as a patch instead.",
+        "The earlier run's work on calc.py no longer applies, so the model was shown it as a patch instead. "
+        "The record keeps it as unapplied.patch.",
     )
