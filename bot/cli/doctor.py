@@ -17,6 +17,7 @@ from bot.cli.wiring import open_session
 from bot.errors import GreenpatchError, InputError
 from bot.gate.judgement import Check
 from bot.github import action_ref, readiness, workflow
+from bot.github.ci_starts import ci_warning, ci_workflows
 from bot.github.hub import Hub
 from bot.github.local import origin_address
 from bot.models.connect import connect
@@ -167,15 +168,18 @@ def _diagnose(name: str, examine: Callable[[], Iterator[Result]]) -> list[Diagno
 
 
 def _workflows(workflows: Mapping[str, bytes], settings: Settings) -> Iterator[Result]:
-    if workflow.PATH not in workflows:
+    holders = workflow.key_holders(workflows)
+    if not holders and workflow.PATH not in workflows:
         yield "warning", f"HEAD has no {workflow.PATH}. Run `greenpatch init`, and commit what it writes."
-    for action in workflow.key_holders(workflows.get(workflow.PATH, b"")):
+    for path, action in holders:
         if action == action_ref.PLACEHOLDER:
-            yield "problem", action_ref.NAME_IT
-        elif not action_ref.is_pinned(action):
-            risk = f"Whoever controls {action} gets your key."
+            yield "problem", f"{path}: {action_ref.NAME_IT}"
+        elif action_ref.is_pinned(action):
+            yield "ok", f"{path} hands your key to {action}."
+        else:
+            risk = f"{path} hands your key to whoever controls {action}."
             yield "warning", f"{risk} Name a copy that you trust, by its commit id."
-    if warning := workflow.ci_warning(workflow.ci_events(workflows), settings):
+    if warning := ci_warning(ci_workflows(workflows), pushes_start=bool(settings.app_id)):
         yield "warning", warning
 
 

@@ -17,6 +17,7 @@ from bot.cli.wiring import open_session
 from bot.errors import InputError
 from bot.gate.commands import Command, Kind
 from bot.github import action_ref, workflow
+from bot.github.ci_starts import ci_warning, ci_workflows
 from bot.models.providers import full_name
 from bot.run.workshop import NO_TESTS, commands_at, lacks_tests
 from bot.settings import CONFIG_PATH, Settings, load, scope
@@ -49,18 +50,21 @@ def execute(args: Namespace) -> int:
     with open_session(args, keep_record=False) as session:
         local = Local.open(session, Path.cwd())
         commands = commands_at(local.repository, local.head, settings)
-        ci = workflow.ci_events(workflow.read_workflows(local.repository, local.head))
+        ci = ci_workflows(workflow.read_workflows(local.repository, local.head))
     if action_ref.is_local(action) and not (local.checkout.root / action / "action.yml").is_file():
         raise InputError(
             f"{action} holds no action.yml. Copy Greenpatch there, or name it as OWNER/NAME@REF."
         )
+    watched = dict.fromkeys(each.name for each in ci)
     texts = {
-        workflow.PATH: workflow.render(action, settings, [*filter(scope, flagged)], ci),
+        workflow.PATH: workflow.render(action, settings, [*filter(scope, flagged)], watched),
         CONFIG_PATH: _configuration(commands, settings, [name for name in flagged if not scope(name)]),
     }
     files = {path: _write(local.checkout.root / path, text, args.force) for path, text in texts.items()}
     steps = [NO_TESTS] * (lacks_tests(commands, settings) and files[CONFIG_PATH] != "kept")
-    steps += _steps(action, settings.label, workflow.ci_warning(ci, settings))
+    steps += _on_the_key(local.checkout.root / workflow.PATH, action)
+    steps += filter(None, [ci_warning(ci, pushes_start=bool(settings.app_id))])
+    steps += _steps(settings.label)
     if args.json:
         print(json_text({"files": files, "steps": steps}))
     else:
@@ -109,13 +113,20 @@ def _write(path: Path, text: str, force: bool) -> str:
     return "written"
 
 
-def _steps(action: str, label: str, ci_warning: str | None) -> Iterator[str]:
-    if action == action_ref.PLACEHOLDER:
-        yield action_ref.NAME_IT
-    elif not action_ref.is_local(action):
-        yield f"The workflow hands your key to {action}. Check that you trust it, or pass --action-ref."
-    if ci_warning:
-        yield ci_warning
+def _on_the_key(path: Path, action: str) -> Iterator[str]:
+    """By the file as it stands, which may have been kept."""
+    content = path.read_bytes() if path.is_file() else b""
+    holders = [holder for _, holder in workflow.key_holders({workflow.PATH: content})]
+    for holder in holders:
+        if holder == action_ref.PLACEHOLDER:
+            yield action_ref.NAME_IT
+        elif not action_ref.is_local(holder):
+            yield f"The workflow hands your key to {holder}. Check that you trust it."
+    if action not in (*holders, action_ref.PLACEHOLDER):
+        yield f"The workflow that was kept does not use {action}. Edit its `uses:`, or pass --force."
+
+
+def _steps(label: str) -> Iterator[str]:
     yield "Read both files, commit them, and push them to the default branch. Mind the weekly `schedule`."
     yield f"Store your model key: gh secret set {workflow.SECRET}"
     yield workflow.ALLOW_PULL_REQUESTS

@@ -7,19 +7,16 @@ from contextlib import suppress
 
 from bot.agent.excerpt import excerpt
 from bot.errors import GitError, LimitReached, ServiceError
+from bot.github.ci_starts import ci_warning, ci_workflows
 from bot.github.clone import Clone
 from bot.github.downloads import download
 from bot.github.hub import Hub
-from bot.github.shapes import Job, Shape, WorkflowRun
-from bot.github.workflow import read_workflows, started_by_push_only
+from bot.github.shapes import Job, Pull, Shape, WorkflowRun
+from bot.github.workflow import read_workflows
 from bot.report.markup import code, fenced
 
 MOST_LOGS = 3
 LOG_TAIL_BYTES = 4_000_000
-NEVER_STARTS = (
-    "CI that runs on `push` only will not start on this commit: {}. A push under the Actions token starts no "
-    "workflow. Add `pull_request` to its `on:`, or let the bot act as a GitHub App."
-)
 _TIMESTAMP = re.compile(rb"^(?:\xef\xbb\xbf)?\d{4}-\d\d-\d\dT[\d:.]+Z ", re.MULTILINE)
 
 
@@ -40,17 +37,18 @@ def ci_runs(hub: Hub, commit: str) -> list[WorkflowRun] | None:
     return list({(run.workflow_id, run.event): run for run in reversed(runs) if run.is_ci}.values())
 
 
-def ci_remark(clone: Clone, commit: str, tree: str, branch: str) -> str:
-    """For the status comment, on a commit that the bot has put on a branch."""
-    hub, workflows = clone.hub, {}
+def ci_remark(clone: Clone, commit: str, tree: str, pull: Pull) -> str:
+    """For the status comment, on a commit that the bot has put on the pull request's branch."""
+    hub, workflows = clone.hub, []
     with suppress(GitError, OSError):  # a full disk must not make an error of a delivery that has arrived
-        workflows = read_workflows(clone.repository, tree)
+        workflows = ci_workflows(read_workflows(clone.repository, tree), pull.branch, pull.base_branch)
     runs = ci_runs(hub, commit)
-    unstarted = set(started_by_push_only(workflows, branch)) - {run.name for run in runs or ()}
-    if not (unstarted and hub.has_actions_token()):
-        return ci_report(runs)
-    never = NEVER_STARTS.format(", ".join(map(code, sorted(unstarted))))
-    return f"{never} As for the rest: {ci_report(runs)}" if runs else never
+    pushed = any(run.event == "push" for run in runs or ())
+    on_push = any(each.start == "push" for each in workflows)
+    warning = ci_warning(workflows, pushes_start=on_push and (pushed or not hub.has_actions_token()))
+    if warning and (runs or any(each.start == "pull_request" for each in workflows)):
+        return f"{warning} As for the rest: {ci_report(runs)}"
+    return warning or ci_report(runs)
 
 
 def ci_report(runs: Sequence[WorkflowRun] | None) -> str:

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 PAUSES_S = (0.5, 2.0)
 _HEADS, _UNUSED_REF = "refs/heads/", "refs/greenpatch/rehearsal"
-_UNDECIDED = "Unable to determine if workflow"
+UNDECIDED = "Unable to determine if workflow"
 """GitHub's look at the workflow files of a push can time out, and pass on another try."""
 
 
@@ -65,12 +65,11 @@ class Clone:
         return {ref.removeprefix(_HEADS): tip for ref, tip in self.refs(f"{_HEADS}{prefix}*").items()}
 
     def may_push(self, commit: str) -> bool:
+        """Unless GitHub says no."""
         try:
             _transfer(self.hub, partial(self.repository.remote.rehearse_push, commit, _UNUSED_REF))
         except GitError as error:
-            if "returned error: 403" in str(error):
-                return False
-            raise
+            return "returned error: 403" not in str(error)
         return True
 
     def push(self, commit: str, ref: str, within: Deadline | None = None) -> None:
@@ -86,7 +85,7 @@ def _transfer(hub: Hub, action: Callable[[Deadline], T], within: Deadline | None
             return action(deadline.within(max(LEAST_PATIENCE_S, deadline.remaining / 2)))
         except (GitError, LimitReached) as error:
             pause = next(pauses, None)
-            refused = "rejected]" in str(error) and _UNDECIDED not in str(error)
+            refused = "rejected]" in str(error) and UNDECIDED not in str(error)
             if pause is None or pause >= deadline.remaining or refused:
                 stalled = isinstance(error, LimitReached)
                 raise GitError("GitHub did not answer git in time." if stalled else str(error)) from error

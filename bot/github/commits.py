@@ -1,12 +1,13 @@
 """Puts a judged tree on a branch: pushed, or made through the API where it should be signed."""
 
+import re
 from contextlib import suppress
 from urllib.parse import quote
 
 from pydantic import AliasPath, Field
 
 from bot.errors import GitError, ServiceError
-from bot.github.clone import Clone
+from bot.github.clone import UNDECIDED, Clone
 from bot.github.conventions import commit_message
 from bot.github.credentials import App
 from bot.github.rules import requires_signatures
@@ -17,6 +18,7 @@ from bot.run.outcome import Outcome
 UNSIGNED = (
     "The commit is not signed: GitHub signs for the Actions token and for Apps, not for personal tokens."
 )
+_OVER_WORKFLOWS = re.compile(rf"refusing to allow an? [\w ]+ to create or update workflow|{UNDECIDED}")
 
 
 class _Commit(Shape):
@@ -39,7 +41,7 @@ def land(clone: Clone, outcome: Outcome, branch: str, base: str, *, new: bool) -
     try:
         return _land(clone, outcome, branch, base, new=new)
     except GitError as error:
-        if "workflow" not in str(error):
+        if not _OVER_WORKFLOWS.search(str(error)):
             raise
         if base == clone.hub.default_branch and (new or len(outcome.change.parents) > 1):
             tip, repository = clone.fetch(f"refs/heads/{base}"), clone.repository

@@ -69,7 +69,7 @@ class Hub:
         """As far as the token may list them."""
         try:
             listed = self.api.pages(f"{self.path}/collaborators", _Collaborator, MOST_WRITERS // PAGE)
-        except Refused:
+        except ServiceError:
             return set()
         return {each.login for each in listed if each.push}
 
@@ -80,7 +80,9 @@ class Hub:
         return True
 
     def has_personal_token(self) -> bool:
-        return not is_bot(self._login or ACTIONS_BOT)
+        with suppress(ServiceError):
+            return not is_bot(self._login or ACTIONS_BOT)
+        return False
 
     def may_change_workflows(self) -> bool:
         """Assumed of a token whose rights GitHub does not report."""
@@ -94,7 +96,7 @@ class Hub:
                 self._rules[branch] = self.api.pages(
                     f"{self.path}/rules/branches/{quote(branch, safe='')}", Rule
                 )
-            except Refused:  # the plan or the server has no rulesets
+            except ServiceError:  # the plan or the server may have no rulesets, and the push decides
                 self._rules[branch] = []
         return self._rules[branch]
 

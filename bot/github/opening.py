@@ -15,9 +15,10 @@ from bot.github.commits import land
 from bot.github.delivery import Receipt
 from bot.github.marker import Marker
 from bot.github.records import record_url
+from bot.github.rules import rule_against_unfinished
 from bot.github.shapes import Pull
 from bot.github.template import filled, read_template
-from bot.report.markup import inert
+from bot.report.markup import inert, literal
 from bot.report.pull_request import evidence_text, summary_text
 
 NEEDS_REVIEW = "[needs review] "
@@ -52,6 +53,8 @@ class Opening:
             # A run that was killed, or was forbidden to open a pull request, leaves its branch behind.
             if tip is None or (clone.has(tip) and clone.repository.tree_of(tip) == outcome.change.tree):
                 break
+        if not tip and (reason := rule_against_unfinished(clone, branch, outcome)):
+            return receipt.but(literal(reason))
         commit, remarks = (tip, ()) if tip else land(clone, outcome, branch, self.base, new=True)
         receipt = receipt.but(*remarks, branch=branch, commit=commit)
         try:
@@ -61,7 +64,7 @@ class Opening:
             compare = f"{hub.address.url}/compare/{quote(self.base)}...{quote(branch)}?expand=1"
             reason = f"The branch was pushed, but its pull request was not opened. {error} {advice}"
             return receipt.stopped("error", f"{reason.rstrip()} To open it yourself: {compare}")
-        return receipt.but(ci_remark(clone, commit, outcome.change.tree, branch), pull_request=pull.html_url)
+        return receipt.but(ci_remark(clone, commit, outcome.change.tree, pull), pull_request=pull.html_url)
 
     def _open(self, receipt: Receipt, branch: str) -> Pull:
         hub, repository, outcome = self.clone.hub, self.clone.repository, receipt.outcome

@@ -12,6 +12,7 @@ from bot.github.commits import land
 from bot.github.delivery import Receipt
 from bot.github.opening import NEEDS_REVIEW
 from bot.github.records import record_url
+from bot.github.rules import rule_against_unfinished
 from bot.github.shapes import Pull
 from bot.github.suggestions import Suggesting
 from bot.report.markup import folded, literal
@@ -48,7 +49,8 @@ class Revision:
         if not merges and outcome.change.tree == self.clone.repository.tree_of(head):
             return self._reported(receipt.but(NO_COMMIT), head)
         unwelcome = outcome.ending != "done" and not (pull.draft or hub.marker_of(pull))
-        if reason := UNFINISHED if unwelcome else self.obstacle:
+        obstacle = UNFINISHED if unwelcome else self.obstacle
+        if reason := obstacle or rule_against_unfinished(self.clone, branch, outcome):
             return receipt.but(literal(reason)) if merges else self._offered(receipt, reason)
         try:
             commit, remarks = land(self.clone, outcome, branch, self.pull.base_branch, new=False)
@@ -70,7 +72,7 @@ class Revision:
             return receipt.stopped(
                 "error", f"The commit was pushed, but the evidence is out of date. {error}"
             )
-        return receipt.but(ci_remark(self.clone, commit, change.tree, branch))
+        return receipt.but(ci_remark(self.clone, commit, change.tree, self.pull))
 
     def _offered(self, receipt: Receipt, reason: str) -> Receipt:
         return Suggesting(self.clone, self.pull, self.request, reason)(receipt)

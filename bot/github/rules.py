@@ -5,16 +5,19 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
-from bot.github.api import Refused
+from bot.errors import ServiceError
 from bot.github.clone import Clone
+from bot.github.conventions import commit_message
 from bot.github.hub import Hub
 from bot.github.shapes import Rule, RuleParameters, Shape
 from bot.github.workflow import read_workflows
+from bot.run.outcome import Outcome
 from bot.workspace.repository import BOT
 
 READ_ONLY = (
     "The token may not push. Give it write access to contents, as `contents: write` does in a workflow."
 )
+_ON_MESSAGES = "commit_message_pattern"
 _NEED_A_CHECKED_COMMIT = ("required_status_checks", "workflows")
 _BAR_UPDATES = ("update", "pull_request", "merge_queue", "required_deployments", *_NEED_A_CHECKED_COMMIT)
 _OPERATORS: dict[str, Callable[[str, str], object]] = {
@@ -26,16 +29,23 @@ _OPERATORS: dict[str, Callable[[str, str], object]] = {
 
 
 class _Ruleset(Shape):
-    current_user_can_bypass: str = "never"
+    current_user_can_bypass: str | None = None
 
 
 def rule_against(hub: Hub, branch: str, *, new: bool, merge: bool = False) -> str | None:
     """A sentence on the first rule that would refuse the bot's commit on the branch."""
-    for rule in hub.rules(branch):
-        if _refuses(hub, rule, branch, new=new, merge=merge) and not _may_bypass(hub, rule):
-            demand = f" ({rule.parameters})" if rule.parameters.pattern else ""
-            return f"The rule `{rule.type}`{demand} keeps the bot from pushing to `{branch}`."
-    return None
+    return _first_binding(hub, branch, lambda rule: _refuses(hub, rule, branch, new=new, merge=merge))
+
+
+def rule_against_unfinished(clone: Clone, branch: str, outcome: Outcome) -> str | None:
+    """The model, which was told the rule on messages, has written none for work that it did not finish."""
+    if outcome.ending == "done":
+        return None
+    message = commit_message(clone.repository, outcome)
+    reason = _first_binding(
+        clone.hub, branch, lambda rule: rule.type == _ON_MESSAGES and _breaks(rule.parameters, message)
+    )
+    return reason and f"{reason} Unfinished work has no summary yet that could meet it."
 
 
 def obstacle_to_update(clone: Clone, branch: str, head: str, merge: str | None) -> str | None:
@@ -53,8 +63,16 @@ def requires_signatures(hub: Hub, *branches: str) -> bool:
 
 def message_hint(hub: Hub, branch: str) -> str | None:
     """For the model, whose summary becomes the commit's message."""
-    demands = [str(rule.parameters) for rule in hub.rules(branch) if rule.type == "commit_message_pattern"]
+    demands = [str(rule.parameters) for rule in hub.rules(branch) if rule.type == _ON_MESSAGES]
     return f"GitHub refuses the commit unless your summary {' and '.join(demands)}." if demands else None
+
+
+def _first_binding(hub: Hub, branch: str, refuses: Callable[[Rule], bool]) -> str | None:
+    for rule in hub.rules(branch):
+        if refuses(rule) and _binds(hub, rule):
+            demand = f" ({rule.parameters})" if rule.parameters.pattern else ""
+            return f"The rule `{rule.type}`{demand} keeps the bot from pushing to `{branch}`."
+    return None
 
 
 def _refuses(hub: Hub, rule: Rule, branch: str, *, new: bool, merge: bool) -> bool:
@@ -81,10 +99,11 @@ def _breaks(demand: RuleParameters, text: str) -> bool:
     return False
 
 
-def _may_bypass(hub: Hub, rule: Rule) -> bool:
-    with suppress(Refused):
+def _binds(hub: Hub, rule: Rule) -> bool:
+    """Only if GitHub says that the bot may not bypass it. Where it does not say, the push decides."""
+    with suppress(ServiceError):
         ruleset = rule.ruleset_id and hub.api.get(f"{hub.path}/rulesets/{rule.ruleset_id}", _Ruleset)
-        return bool(ruleset and ruleset.current_user_can_bypass in ("always", "exempt"))
+        return bool(ruleset and ruleset.current_user_can_bypass in ("never", "pull_requests_only"))
     return False
 
 

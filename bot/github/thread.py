@@ -1,11 +1,13 @@
 """What the model may read of a conversation: the words that the asker saw, from people who count."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TypeVar
 
 from bot.agent.prompts import sections
+from bot.errors import ServiceError
 from bot.github import body, marker
 from bot.github.api import Refused
 from bot.github.hub import Hub
@@ -56,6 +58,10 @@ class Audience:
                 self._looked_up[author] = self.hub.may_ask(author)
             except Refused:  # only those who can push may look others up, which a local user may not be
                 self._looked_up[author] = False
+            except ServiceError:  # each of the others would take as many tries
+                writers = self.hub.writers
+                self._looked_up.update({a: a in writers for a in authors if a not in self._looked_up})
+                return
 
 
 @dataclass(frozen=True)
@@ -74,8 +80,9 @@ def read_thread(audience: Audience, comments: Sequence[Comment], at: datetime, a
 
     pages = [comment.body_html for comment in heard if has_image(comment.body)]
     if has_image(subject.body):
-        now = subject if subject.body_html else hub.issue(subject.number)
-        pages[:0] = [now.body_html] if now.body == subject.body else []
+        with suppress(ServiceError):
+            now = subject if subject.body_html else hub.issue(subject.number)
+            pages[:0] = [now.body_html] if now.body == subject.body else []
     images, missing = fetch_images(hub, pages)
 
     kind = "Pull request" if "/pull/" in subject.html_url else "Issue"

@@ -1,4 +1,4 @@
-"""The workflow that starts the bot on every trigger, and what the repository's own workflows run on."""
+"""The workflow that starts the bot on every trigger, and who gets the key from a repository's workflows."""
 
 import json
 import math
@@ -23,7 +23,7 @@ SPARE_MINUTES = 30
 ALLOW_PULL_REQUESTS = (
     'In Settings > Actions > General, tick "Allow GitHub Actions to create and approve pull requests".'
 )
-_UNREADABLE = yaml.YAMLError, KeyError, TypeError, AttributeError, RecursionError
+UNREADABLE = yaml.YAMLError, KeyError, TypeError, AttributeError, RecursionError
 """GitHub cannot run such a workflow either."""
 
 
@@ -59,78 +59,30 @@ def read_workflows(repository: Repository, commit: str) -> dict[str, bytes]:
     return {path: repository.read(commit, path) or b"" for path in paths if path.endswith((".yml", ".yaml"))}
 
 
-def ci_events(workflows: Mapping[str, bytes]) -> dict[str, set[str]]:
-    """For each workflow that checks a change, by name: which of `push` and `pull_request` start it."""
-    found: dict[str, set[str]] = {}
-    for name, events in _events(workflows):
-        if checking := {"push", "pull_request"} & events.keys():
-            found.setdefault(name, set()).update(checking)
-    return found
-
-
-def started_by_push_only(workflows: Mapping[str, bytes], branch: str) -> list[str]:
-    """The workflows that a person's push to the branch would start, and that its pull request does not."""
-    return [
-        name
-        for name, events in _events(workflows)
-        if "push" in events and "pull_request" not in events and _admits(events["push"] or {}, branch)
-    ]
-
-
-def ci_warning(events: Mapping[str, set[str]], settings: Settings) -> str | None:
-    """A push under the Actions token starts no workflow."""
-    if not events or settings.app_id or any("pull_request" in started_by for started_by in events.values()):
-        return None
-    return (
-        f"Your CI ({', '.join(events)}) runs on `push` only, so under the Actions token it never starts on "
-        "the bot's pull requests. Add `pull_request` to its `on:`, or let the bot act as a GitHub App."
-    )
-
-
-def key_holders(workflow: bytes) -> Iterator[str]:
-    """The actions that a workflow gives the model's key to."""
-    with suppress(*_UNREADABLE):
-        for job in yaml.load(workflow, yaml.BaseLoader)["jobs"].values():
-            yield from (step["uses"] for step in job.get("steps", ()) if "api-key" in step.get("with", ()))
-
-
-def _events(workflows: Mapping[str, bytes]) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each workflow's name, and the filters of each event that starts it."""
+def parsed(workflows: Mapping[str, bytes]) -> Iterator[tuple[str, Any]]:
+    """Each path with its workflow, in which all is text, so that `on` is not True."""
     for path, content in workflows.items():
-        with suppress(*_UNREADABLE):
-            workflow = yaml.load(content, yaml.BaseLoader)  # all text, so that `on` is not True
-            on = workflow["on"]
-            yield (
-                str(workflow.get("name") or path),
-                on if isinstance(on, dict) else dict.fromkeys(_listed(on)),
-            )
+        with suppress(*UNREADABLE):
+            yield path, yaml.load(content, yaml.BaseLoader)
 
 
-def _admits(filters: Any, branch: str) -> bool:
-    with suppress(*_UNREADABLE, re.error):
-        if "branches" in filters:
-            return _matches(filters["branches"], branch)
-        if "branches-ignore" in filters:
-            return not _matches(filters["branches-ignore"], branch)
-        return not {"tags", "tags-ignore"} & filters.keys()
-    return False
+def key_holders(workflows: Mapping[str, bytes]) -> list[tuple[str, str]]:
+    """Each action or called workflow that is given the model's key, after the path that gives it."""
+    found: list[tuple[str, str]] = []
+    for path, workflow in parsed(workflows):
+        with suppress(*UNREADABLE):
+            for job in workflow["jobs"].values():
+                users = (user for user in (job, *job.get("steps", ())) if "uses" in user)
+                shared = workflow.get("env"), job.get("env")
+                found += ((path, str(user["uses"])) for user in users if _gets_key(path, user, shared))
+    return list(dict.fromkeys(found))
 
 
-def _matches(patterns: Any, branch: str) -> bool:
-    """The last that fits decides. `?`, `+`, brackets and backslashes mean what they do in an expression."""
-    for pattern in reversed(_listed(patterns)):
-        expression = re.sub(r"\*\*?|[.(){}|$^]", _as_expression, pattern.removeprefix("!"))
-        if re.fullmatch(expression, branch):
-            return not pattern.startswith("!")
-    return False
-
-
-def _as_expression(sign: re.Match[str]) -> str:
-    return {"**": ".*", "*": "[^/]*"}.get(sign[0]) or re.escape(sign[0])
-
-
-def _listed(value: Any) -> list[str]:
-    return [value] if isinstance(value, str) else list(value)
+def _gets_key(path: str, user: Mapping[str, Any], shared: object) -> bool:
+    """The secret may bear another name, and other actions have an `api-key` of their own."""
+    if "api-key" in user.get("with", ()) and "greenpatch" in f"{path} {user['uses']}".lower():
+        return True
+    return user.get("secrets") == "inherit" or f"SECRETS.{SECRET}" in f"{user} {shared}".upper()
 
 
 def _as_input(value: object) -> str:

@@ -80,7 +80,7 @@ def test_every_fault_is_reported_at_once_with_its_remedy(doctor, project):
 )
 def test_workflows_that_will_not_do_what_is_expected(doctor, project, action, status, remedy):
     ours = workflow.render(action, Settings(), [], [])
-    commit(project, {workflow.PATH: ours, f"{workflow.FOLDER}/ci.yml": "on: {push: {branches: ['**']}}"})
+    commit(project, {f"{workflow.FOLDER}/bot.yml": ours, f"{workflow.FOLDER}/ci.yml": "on: push"})
 
     done = doctor("--json", "--test", "true")
 

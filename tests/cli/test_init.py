@@ -8,6 +8,7 @@ import yaml
 
 from bot.github import workflow
 from bot.github.action_ref import PLACEHOLDER
+from bot.github.ci_starts import ci_workflows
 from bot.settings import CONFIG_PATH, load, with_file
 from tests.support.manual import PAGES
 from tests.support.projects import CONFIG, commit, git, make_project
@@ -47,6 +48,31 @@ def test_it_replaces_a_file_only_when_told_to(greenpatch, project, tmp_path):
     assert (project / CONFIG_PATH).read_text() == CONFIG
     assert set(greenpatch("init", "--force", "--json", cwd=project).json["files"].values()) == {"written"}
     assert not (tmp_path / "elsewhere").exists()
+
+
+def test_a_kept_workflow_is_reported_as_it_stands(greenpatch, project):
+    commit(project, {workflow.PATH: workflow.render("someone/bot@v1", load({}, {}), [], [])})
+
+    steps = greenpatch("init", "--action-ref", PINNED, "--json", cwd=project).json["steps"]
+
+    assert "hands your key to someone/bot@v1" in steps[0]
+    assert f"does not use {PINNED}" in steps[1]
+
+
+@pytest.mark.parametrize(
+    ("job", "holders"),
+    [
+        ("steps: [{uses: a/greenpatch@v1, with: {api-key: $OTHER}}]", ["a/greenpatch@v1"]),
+        ("steps: [{uses: a/bot@v1, env: {KEY: $KEY}}, {uses: a/b@v1}]", ["a/bot@v1"]),
+        ("env: {KEY: $KEY}, steps: [{run: make}, {uses: a/b@v1}]", ["a/b@v1"]),
+        ("uses: a/b/c.yml@v1, secrets: inherit", ["a/b/c.yml@v1"]),
+        ("steps: [{uses: a/metrics@v1, with: {api-key: $OTHER}}]", []),
+    ],
+)
+def test_whoever_gets_the_key_is_found_in_a_workflow_of_any_name(job, holders):
+    job = job.replace("$KEY", "'${{ secrets.GREENPATCH_API_KEY }}'").replace("$OTHER", "'${{ secrets.K }}'")
+    found = workflow.key_holders({"empty.yml": b"", "bot.yml": f"jobs: {{one: {{{job}}}}}".encode()})
+    assert found == [("bot.yml", holder) for holder in holders]
 
 
 def test_each_flag_goes_where_it_may_be_set_and_variables_go_nowhere(greenpatch, tmp_path):
@@ -104,7 +130,7 @@ def test_only_workflows_that_check_a_change_are_watched_and_by_their_exact_names
         "e.yml": b"",
         "f.yml": b"\xff",
     }
-    text = workflow.render(PINNED, load({}, {}), [], workflow.ci_events(workflows))
+    text = workflow.render(PINNED, load({}, {}), [], [each.name for each in ci_workflows(workflows)])
     assert yaml.load(text, yaml.BaseLoader)["on"]["workflow_run"]["workflows"] == [r"C\+\+ \[linux\]", "1.10"]
 
 
@@ -181,4 +207,6 @@ def test_an_action_in_the_repository_is_checked_out_from_the_default_branch(gree
 def test_ci_that_would_never_start_is_named(greenpatch, project, events, flags, warned):
     commit(project, {".github/workflows/ci.yml": f"name: Tests\non: {events}"})
 
-    assert ("(Tests) runs on `push` only" in greenpatch("init", *flags, cwd=project).stdout) == warned
+    assert (
+        "will not start on the bot's commits: `Tests`" in greenpatch("init", *flags, cwd=project).stdout
+    ) == warned

@@ -61,6 +61,17 @@ def test_an_app_uses_its_right_to_workflows_only_for_a_merge_that_needs_it(githu
     assert ["workflows" in rights for rights in github.minted.values()] == [False, True]
 
 
+def test_a_refusal_that_only_names_a_workflow_gains_no_right(github, act, app):
+    github.app_permissions["workflows"] = "write"
+    pull = github.open_pull(FIX, branch="order-workflow")
+    github.push("main", {"NEWS": "News\n"})
+    github.reject_pushes("GH006: Changes must be made through a pull request.")
+
+    act(github.comment(pull, "/greenpatch merge main"), [say("Merge main")], **app)
+
+    assert ["workflows" in rights for rights in github.minted.values()] == [False]
+
+
 def test_when_a_plain_token_expires_the_patch_survives_for_the_artifact(github, act):
     run = act(github.label(github.open_issue()), expiring(github))
 

@@ -258,7 +258,7 @@ def test_progress_leaves_the_last_requests_to_the_delivery(github, act, monkeypa
 def test_the_comment_says_when_ci_will_never_start(github, act, token, starts):
     github.push("main", {".github/workflows/ci.yml": "name: Tests\non: push\n"})
     act(github.label(github.open_issue()), FIXING, GITHUB_TOKEN=token)
-    assert ("runs on `push` only will not start on this commit: `Tests`" in status(github)) != starts
+    assert ("runs on `push` only will not start on the bot's commits: `Tests`" in status(github)) != starts
 
 
 def test_nothing_that_is_posted_holds_a_secret_pings_or_closes(github, act):

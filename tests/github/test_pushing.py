@@ -68,6 +68,30 @@ def test_a_rule_that_the_bot_may_bypass_stops_nothing(github, act):
 
 
 @pytest.mark.parametrize(
+    ("fault", "operation"),
+    [
+        ("forbidden", "repos/get-repo-ruleset"),
+        ("server_error", "repos/get-repo-ruleset"),
+        ("server_error", "repos/get-branch-rules"),
+    ],
+)
+def test_a_rule_that_cannot_be_read_is_left_to_the_push(github, act, fault, operation):
+    github.rules = ["creation"]
+    github.inject(fault, on=operation, times=99)
+    assert act(github.label(github.open_issue()), [say("It is right.")]).ending == "no_change"
+
+
+def test_unfinished_work_that_a_rule_on_messages_would_refuse_waits_for_continue(github, act):
+    github.rules = [("commit_message_pattern", {"operator": "regex", "pattern": "^[A-Z]+-[0-9]+ "})]
+
+    run = act(github.label(github.open_issue()), [writing(FIX)], max_iterations=1)
+
+    assert (run.ending, set(github.refs())) == ("limit_reached", {"main"})
+    assert "The rule `commit_message_pattern`" in status(github)
+    assert "Comment `/greenpatch continue`" in status(github)
+
+
+@pytest.mark.parametrize(
     ("taken", "name"), [("greenpatch", "greenpatch-issue-1"), (f"{BRANCH}/mine", f"{BRANCH}-2")]
 )
 def test_a_clash_of_names_gets_another_name_that_is_still_the_bots(github, act, taken, name):

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from bot.deadline import Deadline
 from bot.github import body, marker
 from bot.github.ci import ci_report
+from bot.github.ci_starts import ci_warning, ci_workflows
 from bot.github.marker import Marker
 from bot.github.shapes import WorkflowRun
 from bot.github.suggestions import suggestions
 from bot.github.template import filled
-from bot.github.workflow import started_by_push_only
 from bot.run.outcome import Change
 from bot.workspace.repository import Repository
 from tests.support.projects import make_project
@@ -73,22 +73,43 @@ def test_what_cannot_be_filled_in_is_left_out_of_a_template(template, result):
 
 
 @pytest.mark.parametrize(
-    ("on", "unstarted"),
+    ("on", "start"),
     [
-        ("[push, workflow_dispatch]", True),
-        ("{push: }", True),
-        ("{push: {paths: [src/**]}}", True),
-        ("{push: {branches: ['**', '!v1.*']}}", True),
-        ("{push: {branches-ignore: gh-pages}}", True),
-        ("[push, pull_request]", False),
-        ("{push: {branches: [main, '*']}}", False),
-        ("{push: {branches: ['**', '!greenpatch/**']}}", False),
-        ("{push: {tags: [v*]}}", False),
-        ("{push: [", False),
+        ("[push, workflow_dispatch]", "push"),
+        ("{push: }", "push"),
+        ("{push: {paths: [src/**]}}", "push"),
+        ("{push: {branches: ['**', '!v1.*']}}", "push"),
+        ("{push: {branches-ignore: gh-pages, tags: [v*]}}", "push"),
+        ("{push: , pull_request: {types: [closed]}}", "push"),
+        ("{push: , pull_request: {branches: [release]}}", "push"),
+        ("[push, pull_request]", "pull_request"),
+        ("{pull_request: {types: [opened, synchronize], branches: [main]}}", "pull_request"),
+        ("{push: {branches: [main, '*']}}", "push elsewhere"),
+        ("{push: {branches: ['**', '!greenpatch/**']}}", "push elsewhere"),
+        ("{push: {tags: [v*]}}", None),
+        ("{pull_request: {types: closed}}", None),
+        ("{push: [", None),
     ],
 )
-def test_only_ci_that_a_push_would_have_started_is_missed(on, unstarted):
-    assert bool(started_by_push_only({"ci.yml": f"on: {on}".encode()}, "greenpatch/issue-1")) == unstarted
+def test_what_starts_a_workflow_on_the_bots_pull_request(on, start):
+    found = ci_workflows({"ci.yml": f"on: {on}".encode()}, base="main")
+    assert [each.start for each in found] == [start] * bool(start)
+
+
+@pytest.mark.parametrize(
+    ("events", "pushes_start", "said"),
+    [
+        (["push", "pull_request"], False, "will not start on the bot's commits: `0`."),
+        (["push", "{push: {branches: [main]}}"], True, None),
+        (["{push: {branches: [main]}}"], True, "only on a push to other branches: `0`."),
+        (["{push: {branches: [main]}}", "pull_request"], False, None),
+        (["{push: {tags: [v*]}}"], False, None),
+    ],
+)
+def test_only_ci_that_will_never_start_is_warned_of(events, pushes_start, said):
+    workflows = ci_workflows({str(number): f"on: {on}".encode() for number, on in enumerate(events)})
+    warning = ci_warning(workflows, pushes_start=pushes_start)
+    assert said in warning if said else warning is None
 
 
 def run(conclusion):

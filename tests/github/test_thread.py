@@ -67,6 +67,19 @@ def test_a_writers_comment_is_not_dropped_for_three_hundred_later_ones(github, a
     assert "Keep the signature" in act(github.comment(issue, "/greenpatch ask why?"), ANSWER).prompt
 
 
+@pytest.mark.parametrize(
+    ("operation", "at"), [("repos/list-collaborators", 1), ("repos/get-collaborator-permission-level", 2)]
+)
+def test_either_way_to_know_writers_may_fail(github, act, operation, at):
+    issue = github.open_issue()
+    for number in range(25 if at == 1 else 1):
+        github.comment(issue, "Me too.", by=f"user{number}")
+    github.comment(issue, "Keep the signature as it is.", by="bob")
+    github.inject("server_error", at, on=operation, times=99)
+
+    assert "Keep the signature" in act(github.comment(issue, "/greenpatch ask why?"), ANSWER).prompt
+
+
 def test_a_writers_thread_is_not_dropped_for_the_authors_later_ones(github, act):
     pull, place = github.open_pull(FIX, by="stranger"), {"path": "calc.sh", "line": 2}
     github.review(pull, None, [place | {"body": "Keep the signature."}])
