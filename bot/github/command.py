@@ -3,7 +3,7 @@
 import re
 
 from bot.github import marker
-from bot.github.verbs import Verb, verb_of
+from bot.github.verbs import Verb, only_greets, verb_of
 from bot.github.visible import own_lines, visible
 
 COMMAND = "/greenpatch"
@@ -41,10 +41,14 @@ def command(body: str) -> tuple[Verb, str] | None:
     for number, line in own.items():
         if addressed := _ADDRESSED.match(line):
             lines[number] = addressed["rest"]
-            below = (n for n in own if n > number and re.search(r"\w", lines[n]))
+            below = (n for n in own if n > number and _says_something(lines[n]))
             place = number if _PLEASE.sub("", lines[number]) else next(below, number)
             request = _PLEASE.sub("", lines[place])
             if verb := verb_of(request):
                 lines[place] = re.sub(r"^\S*\s*", "", request)
             return verb or "work", "\n".join(lines).strip()
     return None
+
+
+def _says_something(line: str) -> bool:
+    return bool(re.search(r"\w", line)) and not only_greets(line)

@@ -23,11 +23,13 @@ def _vocabulary(words: str) -> frozenset[str]:
 _WITHDRAWING = {word for word, verb in _VERBS.items() if verb == "stop"} | _vocabulary(
     "no nope not dont never nevermind nvm wait hold hang kill terminate forget ignore disregard leave enough"
 )
-_ABOUT_THE_BOT = _vocabulary("h help usage commands status progress version thanks thank thx hello hi")
+_ABOUT_THE_BOT = _vocabulary("h help usage commands status progress version")
+_COURTEOUS = _vocabulary("thanks thank thx cheers hello hi")
+_ASKING = _vocabulary("what whats how")
 _ASSENTING = _vocabulary("yes ok okay sure lgtm good go going ahead proceed carry retry again finish")
 _EMPTY = _vocabulary(
     """
-    a an the this that thats it its i ill im me my myself we you your is are was do can will what whats how
+    a an the this that thats it its i ill im me my myself we you your is are was do can will
     any anything all about for of on off up with to and so then just now yet here there please sorry oops
     actually mind moment minute second sec bit lot much very run job bot work keep try looks sounds need use
     """
@@ -40,10 +42,10 @@ def verb_of(request: str) -> Verb | None:
     first, words = first.strip(_PUNCTUATION), _words(request)
     if first in _VERBS:
         return _VERBS[first]
-    if words <= _EMPTY | _WITHDRAWING | _ABOUT_THE_BOT | _ASSENTING | _VERBS.keys():
+    if words <= _EMPTY | _WITHDRAWING | _ABOUT_THE_BOT | _ASKING | _COURTEOUS | _ASSENTING | _VERBS.keys():
         if words & _WITHDRAWING:
             return "stop"
-        if words & _ABOUT_THE_BOT or (request and not words):
+        if words & (_ABOUT_THE_BOT | _ASKING) or (request and not words) or only_greets(request):
             return "help"
     if _words(" ".join(others)) <= _EMPTY and first not in _EMPTY | _ASSENTING:
         misspelt = get_close_matches(first, [*_VERBS, *_ABOUT_THE_BOT], cutoff=ALIKE)
@@ -55,7 +57,13 @@ def verb_of(request: str) -> Verb | None:
 def only_assents(request: str) -> bool:
     """As "go on" and "looks good" do."""
     words = _words(request)
-    return bool(words & _ASSENTING) and words <= _ASSENTING | _EMPTY | _VERBS.keys()
+    return bool(words & _ASSENTING) and words <= _ASSENTING | _COURTEOUS | _EMPTY | _VERBS.keys()
+
+
+def only_greets(request: str) -> bool:
+    """As "thank you" does, and "do it, thanks" does not."""
+    words = _words(request)
+    return bool(words & _COURTEOUS) and words <= _COURTEOUS | (_EMPTY - {"do"})
 
 
 def _words(text: str) -> set[str]:

@@ -44,6 +44,7 @@ from tests.support.model_server import say
         ("/greenpatch\nstop", ("stop", "")),
         ("/greenpatch\n\ncontinue with care", ("continue", "with care")),
         ("/greenpatch\nThe sum is wrong", ("work", "The sum is wrong")),
+        ("/greenpatch\n\nThanks!", ("work", "Thanks!")),
         ("/greenpatch—fix it", ("work", "fix it")),
         ("`\n/greenpatch approve\n`", None),
         ("<blockquote><blockquote>a</blockquote>\n/greenpatch approve\n</blockquote>", None),
@@ -93,8 +94,9 @@ MEANINGS = {
     "stop": "never mind|don't|do not do this|hold on|wait a moment|no|no thanks|kill|kill it|not now|stop🛑|"
     "please\nstop|never mind, I'll do it myself|forget it",
     "help": "thank you|what is the status?|help me|help continue|🛑|stpo it|contine with the tests|"
-    "approved, thanks|aprove the plan|sugest a shorter name",
+    "what can you do?|approved, thanks|aprove the plan|sugest a shorter name",
     "work": "fix it|do it|go|go ahead|retry|undo|rebase|lint|test|review|revise|resolve|apply|merge|"
+    "do it, thanks|go ahead, thanks|show it|"
     "don't log passwords|no, use a dict|wait for the lock|kill the zombie|thanks, now add a test|"
     "help me fix add()|cancel() leaks|contain the error|mask the key|improve the docs|approval is broken",
 }
