@@ -110,3 +110,16 @@ def test_where_the_branch_has_moved_on_each_file_that_still_applies_is_restored(
         "The earlier run's work on calc.py no longer applies, so the model was shown it as a patch instead. "
         "The record keeps it as unapplied.patch.",
     )
+
+
+def test_the_part_that_did_not_apply_is_shown_and_kept_again(scenario):
+    conflicting = "diff --git a/calc.py b/calc.py\n--- a/calc.py\n+++ b/calc.py\n@@ -1 +1 @@\n-old\n+wanted\n"
+    scenario([STOP])
+    (scenario.record / "unapplied.patch").write_text(conflicting)
+    earlier = scenario.record
+
+    scenario([STOP], command=["continue"])
+
+    assert "+wanted" in scenario.told(1)
+    assert scenario.record != earlier
+    assert (scenario.record / "unapplied.patch").read_text() == conflicting
