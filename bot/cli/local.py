@@ -36,10 +36,8 @@ class Local:
             session.events(Noticed("Working from HEAD: your uncommitted changes are not part of this run."))
         return cls(session, checkout, repository, head)
 
-    def request(
-        self, job: JobName, task: str, *, continues: str | None = None, approved: tuple[str, ...] = ()
-    ) -> Request:
-        Origin(str(self.checkout.root), continues, approved).save(self.session.record)
+    def request(self, job: JobName, task: str, approved: tuple[str, ...] = ()) -> Request:
+        Origin(str(self.checkout.root), approved).save(self.session.record)
         self.session.configure(self.repository, self.head)
         return Request(job, task, trusted=self.head, base=self.head, head=self.head, approved=approved)
 

@@ -48,7 +48,7 @@ def execute(args: Namespace) -> int:
     with open_session(args) as session:
         session.events(Noticed(f"Continuing the {job} in {folder}: {line(task, 80)}"))
         local = Local.open(session, Path.cwd(), commit)
-        request = local.request(job, task, continues=folder.name, approved=approved)
+        request = local.request(job, task, approved)
         progress = earlier.progress if earlier else digest(events, KILLED_RUN_DIGEST)
         patches = record.patch_in(folder), record.patch_in(folder, record.UNAPPLIED)
         request = resumed(local.repository, request, progress, *patches)
@@ -58,20 +58,21 @@ def execute(args: Namespace) -> int:
 
 
 def _latest_unfinished(settings: Settings) -> Path:
-    """Passes over runs that ended before they had begun, that still last, or that a later one took up."""
-    checkout, continued = Checkout.find(Path.cwd()), set()
+    """Passes over runs that ended before they had begun, that still last, or whose task was done later."""
+    checkout, finished = Checkout.find(Path.cwd()), set()
     for folder in record.latest_first(settings):
         origin = Origin.load(folder)
         if origin and origin.checkout != str(checkout.root):
             continue
         with suppress(InputError):
-            checkout.resolve(replay.origin(record.load_events(folder))[2] or "")
+            assignment = _, _, commit = replay.origin(record.load_events(folder))
+            checkout.resolve(commit or "")
             outcome = record.outcome_in(folder)
             stopped = resumable(outcome) if outcome else not is_being_written(folder / record.JOURNAL)
-            if stopped and folder.name not in continued:
+            if stopped and assignment not in finished:
                 return folder
-            if stopped or not (outcome and outcome.ending == "error"):  # which left nothing to go on from
-                continued.add(origin and origin.continues)
+            if not (outcome and outcome.ending == "error"):
+                finished.add(assignment)
     raise InputError(
         f"No run that was started in {checkout.root} is unfinished. To resume another, name its record in "
         f"{record.runs_dir(settings)}."

@@ -11,7 +11,7 @@ from bot.gate.judgement import Judgement
 from bot.run.outcome import Change, Outcome
 from bot.run.record import PATCH, UNAPPLIED, write_whole
 from bot.run.request import Request
-from bot.run.saved_patch import PatchWriter, restored
+from bot.run.saved_patch import OMITTED, PatchWriter, restored
 from bot.run.session import Session
 from bot.trajectory.events import Event, Observed
 from bot.workspace.repository import Repository
@@ -59,8 +59,9 @@ class Draft:
         return replace(outcome, change=change, judgement=self.judgement if judged else None)
 
     @property
-    def withheld(self) -> list[str]:
-        return self._patches.withheld
+    def omissions(self) -> str:
+        """A sentence on what the saved patch lacks, if anything."""
+        return self._patches.omitted and f"{OMITTED} {self._patches.omitted}."
 
     def patch(self) -> bytes:
         return self._patches.patch(self.tree)

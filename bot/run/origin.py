@@ -1,4 +1,4 @@
-"""Where a local run was started and what it carries on, so that `continue` finds the right one."""
+"""Where a local run was started and what it was allowed, for `continue`."""
 
 import json
 from contextlib import suppress
@@ -13,8 +13,6 @@ FILE = "origin.json"
 @dataclass(frozen=True)
 class Origin:
     checkout: str
-    continues: str | None = None
-    """The name of the earlier run's record."""
     approved: tuple[str, ...] = ()
 
     def save(self, record: Path) -> None:
@@ -25,5 +23,5 @@ class Origin:
         """None for a record that does not say, such as one from GitHub."""
         with suppress(OSError, ValueError, LookupError, TypeError):
             saved = json.loads((record / FILE).read_bytes())
-            return Origin(saved["checkout"], saved["continues"], tuple(saved["approved"]))
+            return Origin(saved["checkout"], tuple(saved["approved"]))
         return None

@@ -100,6 +100,7 @@ def _outcome(
         outcome,
         job=request.job,
         model=model,
+        progress=outcome.progress or request.earlier_progress,
         iterations=budget.iterations,
         cost_usd=cost_usd,
         seconds=seconds,

@@ -38,6 +38,8 @@ class Request:
     """Paths that the change must leave alone."""
     spent_targets: tuple[str, ...] = ()
     """Files that a refactoring must not pick again."""
+    earlier_progress: str = ""
+    """The account of the run that this one resumes."""
     notes: tuple[str, ...] = ()
     """What the person should be told about how the request was read."""
 

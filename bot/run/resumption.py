@@ -8,6 +8,7 @@ from bot.agent.prompts import prompt, sections
 from bot.errors import GitError
 from bot.run.record import UNAPPLIED
 from bot.run.request import Request
+from bot.run.saved_patch import OMITTED, split_omissions
 from bot.text import ends
 from bot.workspace.repository import Repository
 
@@ -22,8 +23,11 @@ def resumed(
 
     `unapplied` is the rest that the earlier run was left with in its turn.
     """
+    omitted, patch = split_omissions(patch)
+    notes = [f"{OMITTED} {omitted}. This run started without that."] if omitted else []
+    background = sections(request.background, prompt("earlier_run", progress=progress), *notes)
     request = replace(
-        request, background=sections(request.background, prompt("earlier_run", progress=progress))
+        request, background=background, earlier_progress=progress, notes=(*request.notes, *notes)
     )
     if not unapplied:
         with suppress(GitError):

@@ -1,15 +1,20 @@
 """The work as a patch for the record. It restores the exact tree, but for what no record may hold."""
 
+import os
 from collections.abc import Iterator, Mapping
 
 from bot.gate.change import MAX_FILE_BYTES
 from bot.gate.tree_text import TreeText
 from bot.redaction import Redactor
+from bot.text import listed
 from bot.workspace.attributes import Attributes
 from bot.workspace.repository import Repository
 from bot.workspace.trees import SUBMODULE, Entry
 
 LARGEST_FILE = 4 * MAX_FILE_BYTES
+OMITTED = "The saved patch lacks a secret, or a file that is too large to keep, in:"
+_HEADING = f"{OMITTED} ".encode()
+"""It starts the patch, to reach whoever gets that, even from a killed run. `git apply` passes over it."""
 
 
 class PatchWriter:
@@ -22,8 +27,8 @@ class PatchWriter:
         self._old_text = TreeText(repository, inherited)
         self._saved_as: dict[tuple[str, Entry], Entry | None] = {}
         self._incomplete: set[tuple[str, Entry]] = set()
-        self.withheld: list[str] = []
-        """The files that the latest patch does not hold whole."""
+        self.omitted = ""
+        """Names the files that the latest patch does not hold whole."""
 
     def patch(self, tree: str) -> bytes:
         trees = self._repository.trees
@@ -36,9 +41,11 @@ class PatchWriter:
         }
         if unseen := {path: entry for path, entry in own.items() if (path, entry) not in self._saved_as}:
             self._examine(unseen)
-        self.withheld = [path for path, entry in own.items() if (path, entry) in self._incomplete]
+        incomplete = [path for path, entry in own.items() if (path, entry) in self._incomplete]
+        self.omitted = " ".join(self._redactor(listed(incomplete)).splitlines())
+        heading = _HEADING + os.fsencode(f"{self.omitted}\n") if incomplete else b""
         saved = {path: self._saved_as[path, entry] or pairs[path][0] for path, entry in own.items()}
-        return self._repository.patch(self._head, tree if saved == own else trees.edit(tree, saved))
+        return heading + self._repository.patch(self._head, tree if saved == own else trees.edit(tree, saved))
 
     def _examine(self, entries: Mapping[str, Entry]) -> None:
         for path, content, is_blob in self._contents(entries):
@@ -72,6 +79,14 @@ class PatchWriter:
         binary, text = b"\0" in content, content.decode(errors="surrogateescape")
         masked = self._redactor.withhold(text, "", self._old_text)
         return None if binary and masked != text else masked.encode(errors="surrogateescape")
+
+
+def split_omissions(patch: bytes) -> tuple[str, bytes]:
+    """The names of the files that a patch does not hold whole, and the patch proper."""
+    if not patch.startswith(_HEADING):
+        return "", patch
+    names, _, rest = patch.removeprefix(_HEADING).partition(b"\n")
+    return os.fsdecode(names), rest
 
 
 def restored(repository: Repository, head: str, patch: bytes) -> str:

@@ -84,13 +84,13 @@ class Work(ExitStack):
         if self._draft.ignored:
             notes.append(f"Left out, as ignored, generated or too large: {listed(self._draft.ignored)}.")
         if not outcome.ready:
-            notes.append(self._withheld())
+            notes.append(self._draft.omissions)
         if workspace.refused_hosts:
             notes.append(f"The sandbox refused connections to: {', '.join(workspace.refused_hosts)}.")
         return replace(
             outcome,
             commands=tuple(self._workshop.commands),
-            progress=sections(self._progress(), self._withheld()),
+            progress=self._progress(),
             pending=self._team.policy.pending if outcome.ending == "needs_human" else None,
             answers=self._answers,
             target=self._target,
@@ -173,10 +173,6 @@ class Work(ExitStack):
 
     def _progress(self) -> str:
         return sections(self._context.handoff(), self._todo) if self._context else ""
-
-    def _withheld(self) -> str | None:
-        paths = listed(self._draft.withheld)
-        return paths and f"The saved patch lacks a secret, or a file that is too large to keep, in: {paths}."
 
     def _unanswered(self) -> str:
         return ", ".join(thread for thread in self._request.threads if thread not in self._answers)

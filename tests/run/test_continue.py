@@ -8,7 +8,7 @@ from bot.run.request import Request
 from bot.run.resumption import resumed
 from bot.workspace.repository import Repository
 from tests.support.fixing import ADD_TEST, BREAK, DONE, MEND, STOP
-from tests.support.model_server import ModelServer, call, calls, say, stall
+from tests.support.model_server import ModelServer, call, calls, fault, say, stall
 from tests.support.projects import BUGGY, FIXED, commit, git
 
 SAMPLE = f'TOKEN = "ghp_{"aB3" * 12}"\n'
@@ -49,11 +49,14 @@ def test_only_a_real_secret_is_withheld_and_both_person_and_model_are_told(scena
     leak = call("bash", command="""echo "KEY = '$DEPLOY'" >> calc.py""")
     scenario([MEND, leak, STOP], "--pass-env", "DEPLOY", env={"DEPLOY": SECRET})
     (note,) = scenario.outcome["notes"]
+    git(scenario.project, "apply", "--check", scenario.record / "change.patch")
+    (scenario.record / "result.json").unlink()  # as after a kill
 
     scenario([READ, STOP], command=["continue"])
 
     assert note == "The saved patch lacks a secret, or a file that is too large to keep, in: calc.py."
     assert note in scenario.told(1)
+    assert scenario.outcome["notes"] == [f"{note} This run started without that."]
     assert "a + b" in scenario.told(2)
     assert "KEY = '[redacted]'" in scenario.told(2)
 
@@ -83,6 +86,15 @@ def test_a_run_is_resumed_once_it_was_killed_with_its_last_edit(scenario):
     scenario([READ, STOP], command=["continue"])
 
     assert "return 7" in scenario.told(2)
+
+
+def test_a_continuation_that_fails_at_once_keeps_the_account_of_the_steps(scenario):
+    scenario([call("bash", command="echo a-clue"), STOP])
+    assert scenario([fault(401)], command=["continue"])["outcome"] == "error"
+
+    scenario([STOP], command=["continue"])
+
+    assert "a-clue" in scenario.told(1)
 
 
 def test_a_record_that_names_no_checkout_is_found_by_its_commit(scenario):

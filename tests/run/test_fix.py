@@ -161,4 +161,4 @@ def test_a_stray_large_binary_is_refused_and_stays_out_of_the_record(scenario):
         ("oversized", "dump.bin")
     ]
     patch = Path(result["trajectory"]).with_name("change.patch").read_text()
-    assert ("a + b" in patch, "dump.bin" in patch) == (True, False)
+    assert ("a + b" in patch, "b/dump.bin" in patch) == (True, False)

@@ -45,7 +45,7 @@ def test_the_record_holds_no_secret_that_was_cut_in_two_or_packed_as_binary(scen
     record = {path.name: path.read_text() for path in Path(result["trajectory"]).parent.iterdir()}
     assert SECRET in scenario.told(3)
     assert [name for name, text in record.items() if SECRET[:12] in text] == []
-    assert [name in record["change.patch"] for name in ("calc.py", "icon.bin", "dump.bin")] == [
+    assert [f"b/{name}" in record["change.patch"] for name in ("calc.py", "icon.bin", "dump.bin")] == [
         True,
         True,
         False,
