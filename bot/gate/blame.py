@@ -44,6 +44,9 @@ class Inquiry:
         self, suspects: Callable[[Result], Sequence[Case]], own: Predicate, decisive: Predicate
     ) -> Blame:
         """One confirmed failure that is `decisive` settles it, so the cheapest to confirm are tried first."""
+        first = self._changed.first
+        if first.status is None and first.seconds > self._allowance(self._chances).seconds:
+            return Blame(first)  # waiting for it to hang again would take too much of the time left
         tried: dict[str, Case] = {}
         confirmed: list[Case] = []
         while not any(map(decisive, confirmed)):

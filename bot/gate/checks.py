@@ -85,7 +85,7 @@ class Checks:
         before = self._before[command]
         limit = max(patience(before), deadline.remaining * TIME_SHARE if before.cut_short else 0)
         first = self._bench.check(command, deadline, limit)
-        if command.kind != "test" or first.passed or first.status is None or first.idle:
+        if command.kind != "test" or first.passed or (first.idle and not first.unfinished):
             return Blame(first)
         again = partial(self._bench.rerun, tree, command, {**known, command: first}, limit=limit)
         base = self._baseline.repeats[command]

@@ -89,7 +89,7 @@ class Experiments:
         first = aligned(self._run(tree, command, selection), before, keys)
 
         def suspects(result: Result) -> list[Case]:
-            unexplained = result.unexplained and result.status is not None and after.passed
+            unexplained = result.unfinished or (result.unexplained and after.passed)
             return [*new_failures(result, after), *([as_a_whole(result)] if unexplained else [])]
 
         def reworded(case: Case) -> bool:

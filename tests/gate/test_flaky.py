@@ -6,7 +6,7 @@ import pytest
 
 from bot.deadline import Deadline
 from bot.gate.blame import Inquiry
-from bot.gate.repeats import Repeats
+from bot.gate.repeats import Repeats, as_a_whole
 from bot.gate.rules import Rules
 from tests.gate.support import Judge, case, kinds, only, result
 from tests.support.projects import BUGGY, FIXED
@@ -111,6 +111,13 @@ def test_of_all_series_of_retries_only_the_one_without_an_exception_is_blamed():
 def test_a_test_that_needs_the_others_is_judged_among_them():
     assert blame(scripted("-"), scripted("+", alone="-")).confirmed
     assert blame(scripted("-+", alone="-"), scripted("+", alone="-")).result.passed
+
+
+@pytest.mark.parametrize("ending", [{"status": None, "seconds": 60}, {"status": 139, "crashed": True}])
+def test_a_run_that_hangs_or_crashes_by_chance_is_retried(ending):
+    changed = Repeats(result(**ending), lambda *_: result(case("a::coin")))
+    inquiry = Inquiry(changed, scripted("+"), (), CHANCES, Deadline())
+    assert inquiry.blame(lambda run: [as_a_whole(run)], inquiry.is_new, decisive=bool).result.passed
 
 
 def test_a_test_that_only_the_change_makes_flaky_is_a_question():
