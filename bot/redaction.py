@@ -37,7 +37,12 @@ _PATTERNS = {kind: re.compile(shape, re.ASCII) for kind, shape in _SHAPES.items(
 _PLACEHOLDER = re.compile(r"x{8}|X{8}|EXAMPLE")
 _KEY_LINE = re.compile(r"[A-Za-z0-9+/=]{32,}")
 _NO_SPACE = str.maketrans("", "", string.whitespace)
-_WORD_OR_NUMBER = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d[\d.]*")
+_PLAIN_PART = re.compile(
+    r"""(?!.*[^aeiouy\W\d_]{5}) [A-Z]?[a-z]+ ([._-][a-z]+){,2} (?P<count>\d*)!?  # words that can be spoken
+    | (?P<number>\d*) | \d+(\.\d+){3}""",
+    re.VERBOSE,
+)
+_LONGEST_PLAIN_PART, _LONGEST_PORT = 15, 5
 _CALLS_ITSELF_A_SAMPLE = re.compile(r"fake|test|dummy|sample|example", re.IGNORECASE)
 
 
@@ -125,9 +130,15 @@ def _masked(text: str, secrets: Iterable[Secret]) -> str:
 
 
 def _guessable(value: str) -> bool:
-    """Whether it is a few short words and numbers, or a login or an address made of such."""
-    parts = re.split(r"[:@/]", value)
-    return all(len(part) < 16 and len(_WORD_OR_NUMBER.findall(part)) <= 3 for part in parts)
+    """Whether a change may hold it by chance: it is plain words, or a login or an address made of such."""
+    return all(map(_is_plain, re.split(r"[:@/]", value)))
+
+
+def _is_plain(part: str) -> bool:
+    if len(part) > _LONGEST_PLAIN_PART or not (match := _PLAIN_PART.fullmatch(part)):
+        return False
+    is_port = 0 < len(match["number"] or "") <= _LONGEST_PORT
+    return is_port or "1234567890".startswith(match["count"] or match["number"] or "")
 
 
 def _made_up(token: str) -> bool:

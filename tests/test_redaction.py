@@ -172,6 +172,11 @@ def test_a_sample_is_masked_in_a_log_but_not_in_a_change_or_for_the_model(sample
     assert redactor.withhold(text, "") == redactor.for_model(text) == text
 
 
+@pytest.mark.parametrize("password", ["Summer2024!", "qzkxwplmvbrtsdf", "839201746653", "me:hunter2x@"])
+def test_a_short_password_that_nobody_writes_by_chance_is_real(password):
+    assert Redactor([password]).withhold(f"<{password}>", "") == f"<{MASK}>"
+
+
 def test_a_weak_password_does_not_shred_longer_words():
     assert Redactor(["postgres"])("postgresql -ppostgres") == f"postgresql -p{MASK}"
 
