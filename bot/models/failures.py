@@ -29,8 +29,10 @@ _BAD_GENERATION = re.compile(
     r"failed_generation|tool_use_failed|(malformed|generate|pars(e|ing)).{0,20}call", re.IGNORECASE
 )
 """The fault is in what the model wrote, so the same request may do better."""
-_POLICY = re.compile(r"policy|content_filter|moderation|safety|residency|invalid_prompt", re.IGNORECASE)
+_POLICY = re.compile(r"polic(y|ies)|flagged|content_filter|moderation|safety|residency", re.IGNORECASE)
 """For an error's code or type."""
+_ANY_OBJECTION = "invalid_prompt"
+"""OpenAI's code for a flagged prompt, and OpenRouter's for any bad request. The message tells which."""
 _STATUS_OF_KIND = {
     "authentication|api_key": 401,
     "permission": 403,
@@ -46,7 +48,8 @@ def classify(route: Route, status: int, headers: Mapping[str, str], body: str) -
     kinds = [str(error[name]) for name in ("code", "type", "error_type") if error.get(name)]
     said = quote(route, _message(error) or body)
     text = f"{route.host} {'failed' if status == 200 else f'answered {status}'}: {said}"
-    policy = next(filter(_POLICY.search, kinds), None) if status in (200, 400, 403, 422, 451) else None
+    policies = (kind for kind in kinds if _POLICY.search(said if kind == _ANY_OBJECTION else kind))
+    policy = next(policies, None) if status in (200, 400, 403, 422, 451) else None
     if status == 200:
         status = _inner_status(error, " ".join(kinds))
 
@@ -78,20 +81,24 @@ def _error_object(body: str) -> Mapping[str, object]:
         return {}
     if isinstance(found, list) and found:  # Gemini
         found = found[0]
-    if isinstance(found, dict):
-        found = found.get("error") or found
-    return found if isinstance(found, dict) else {"message": found}
+    if not isinstance(found, dict):
+        return {"message": found}
+    error = found.pop("error", None)  # its kind and its status may be inside it or beside it
+    if isinstance(error, dict):
+        return found | error
+    return found | {"error": error} if error else found
 
 
 def _message(error: Mapping[str, object]) -> str:
     """OpenRouter says only that its provider failed, and puts that provider's words aside."""
     aside = error.get("metadata")
     raw = aside.get("raw") if isinstance(aside, dict) else None
-    return ": ".join(str(part) for part in (error.get("message") or error, raw) if part)
+    words = [error[name] for name in ("error", "message") if error.get(name)] or [error]
+    return ": ".join(str(part) for part in (*words, raw) if part)
 
 
 def _inner_status(error: Mapping[str, object], kinds: str) -> int:
-    for name in ("code", "status_code", "status"):
+    for name in ("code", "status_code", "statusCode", "status"):
         if re.fullmatch(r"[45][0-9][0-9]", number := str(error.get(name))):
             return int(number)
     named = (
