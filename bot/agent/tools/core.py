@@ -11,7 +11,8 @@ from pydantic import Field
 from bot.agent.shown import Shown
 from bot.agent.steering import SKILL_PREFIX, Steering
 from bot.agent.tools import shell
-from bot.agent.tools.editing import EditError, replace, require_same_encoding, require_text, rewrite
+from bot.agent.tools.editing import EditError, replace, rewrite
+from bot.agent.tools.encoding import git_encoding, require_same_encoding, require_text
 from bot.agent.tools.syntax import syntax_error
 from bot.agent.tools.tool import Output, Tool, tool
 from bot.agent.view import WHOLE_BYTES, Viewer
@@ -111,7 +112,7 @@ class _Tools:
 
     def _change(self, path: str, before: bytes, after: bytes) -> str:
         """Write the file, and return a warning if that is what broke its syntax."""
-        require_same_encoding(before, after)
+        require_same_encoding(before, after, lambda: git_encoding(self._copy, path, self._deadline))
         was_broken = before and syntax_error(self._copy, path, before, self._deadline)
         self._copy.write(path, after)
         self._shown.drop(self._name(path))

@@ -1,21 +1,15 @@
 """Changes a file as the model means it, though it sees neither line ends nor bytes that are not UTF-8."""
 
-import codecs
 import re
 from collections import Counter
-from contextlib import suppress
 from difflib import SequenceMatcher, get_close_matches
 from itertools import islice
 
-from bot.agent.lines import UNREADABLE, clip, decode, encode, is_binary, readable, split
+from bot.agent.lines import UNREADABLE, clip, decode, encode, readable, split
 
 BOM = "\ufeff"
 HIDDEN = re.compile("(\r?\n|[\ufffd\udc80-\udcff])")
 """What the model may see otherwise than it is in the file."""
-BEYOND_ASCII = re.compile("[^\0-\x7f]")
-DECLARED_ENCODING = re.compile(r"""(?:#.*\n)?(?:#|<\?xml|@).*?(?:coding[:=]|charset)\s*["']?([\w-]+)""")
-"""At the top of a script, an XML file or a style sheet."""
-USE_THE_SHELL = "Nothing was changed. Use `bash`, for example with `iconv`, and keep the file's encoding."
 MAX_PLACES = 10
 MAX_NEAREST_LINES = 40
 
@@ -51,31 +45,6 @@ def rewrite(data: bytes, content: str) -> bytes:
     text = decode(data)
     mark = BOM if text.startswith(BOM) else ""
     return encode(mark + _respelled(text.removeprefix(mark), content.removeprefix(mark), _line_end(text, 0)))
-
-
-def require_text(data: bytes) -> None:
-    """In UTF-16 and UTF-32, even ASCII is spelled otherwise than the model would write it."""
-    if is_binary(data) or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise EditError(f"The file is binary, or in an encoding such as UTF-16. {USE_THE_SHELL}")
-
-
-def require_same_encoding(before: bytes, after: bytes) -> None:
-    """The model writes UTF-8, which has only ASCII in common with a file in another encoding."""
-    text = decode(before)
-    if not (UNREADABLE.search(text) or (text.isascii() and _declares_another_encoding(decode(after)))):
-        return
-    if added := Counter(BEYOND_ASCII.findall(decode(after))) - Counter(BEYOND_ASCII.findall(text)):
-        first = _seen(next(iter(added)))
-        raise EditError(
-            f"The file is not UTF-8, so only ASCII can be added, and not `{first}`. {USE_THE_SHELL}"
-        )
-
-
-def _declares_another_encoding(text: str) -> bool:
-    declared = DECLARED_ENCODING.match(text)
-    with suppress(LookupError):
-        return bool(declared and not codecs.lookup(declared[1]).name.startswith("utf-8"))
-    return False
 
 
 def _seen(text: str) -> str:

@@ -82,7 +82,9 @@ WRITE_ASCII = "write", {"content": "width = 2\n"}
             "not UTF-8",
         ),
         ("# 幅\nwidth = 1\n".encode("shift_jis"), ADD_HEIGHT, "not UTF-8"),
-        (b"# -*- coding: latin-1 -*-\nwidth = 1\n", ADD_HEIGHT, "not UTF-8"),
+        (b"# -*- coding: latin-1 -*-\nwidth = 1\n", ADD_HEIGHT, "declares latin-1"),
+        (b'<!DOCTYPE html>\n<head><meta charset="windows-1252">\nwidth = 1', ADD_HEIGHT, "windows-1252"),
+        (b'<META http-equiv=Content-Type\ncontent="text/html; CHARSET=koi8-r">width = 1', ADD_HEIGHT, "koi8"),
         (b'<?xml version="1.0" encoding="windows-1252"?>\nwidth = 1\n', ADD_HEIGHT, "not UTF-8"),
         (WIDTHS.encode("utf-16"), ADD_HEIGHT, "UTF-16"),
         (WIDTHS.encode("utf-16-be"), WRITE_ASCII, "UTF-16"),
@@ -98,6 +100,22 @@ def test_a_change_that_would_mix_or_swap_encodings_is_refused(place, use, data, 
     assert "Use `bash`" in answer
     with place[0].open("sizes.txt") as stream:
         assert stream.read() == data
+
+
+@pytest.mark.parametrize("top", ['<meta charset="UTF-8">', "PAGE = '<meta charset=latin-1>'"])
+def test_a_file_that_declares_no_other_encoding_takes_any_text(use, top):
+    assert use("write", path="page.txt", content=f"{top}\nHöhe\n") == "Wrote page.txt."
+
+
+def test_an_encoding_in_gitattributes_is_respected(use):
+    rules = {"*.txt": "ISO-8859-1", "*.ps1": "UTF-16LE-BOM", "*.md": "utf-8"}
+    lines = [f"{files} working-tree-encoding={encoding}\n" for files, encoding in rules.items()]
+    use("write", path="old/.gitattributes", content="".join(lines))
+
+    assert use("write", path="old/ä b.txt", content="Hohe\n") == "Wrote old/ä b.txt."
+    assert "is ISO-8859-1" in use("edit", path="old/ä b.txt", old_text="Hohe", new_text="Höhe")
+    assert "is UTF-16LE-BOM" in use("write", path="old/new.ps1", content="echo 1\n")
+    assert use("write", path="old/new.md", content="Höhe\n") == "Wrote old/new.md."
 
 
 @pytest.mark.parametrize(
