@@ -32,6 +32,15 @@ SUMMARY = f"{TITLE}\n\n{BODY}"
         f"~~~text\n{TITLE}\n~~~\n\n{BODY}",
         f"Sure, here it is:\n\n```text\n{SUMMARY}\n```",
         f"The gate should pass now.\n```\n{SUMMARY}\n```",
+        f"All tests pass now ✅\n\n{SUMMARY}",
+        f"## Summary of the fix\n\n{SUMMARY}",
+        f"### Final answer\n\n{SUMMARY}",
+        f"Final Answer: {SUMMARY}",
+        f"Fix verified.\n\n{SUMMARY}",
+        f"Fertig. Hier die Zusammenfassung:\n\n{SUMMARY}",
+        f"<answer>\n{SUMMARY}\n</answer>",
+        f"Gate passed.\n\n```text\n{SUMMARY}\n```",
+        f"No other caller is affected.\n\n```\n{SUMMARY}\n```",
         f"```diff\n-a - b\n+a + b\n```\n\n{SUMMARY}",
     ],
 )
@@ -60,6 +69,35 @@ def test_what_comes_before_the_title_is_dropped(reply):
 )
 def test_a_reply_that_starts_with_its_title_is_kept(reply):
     assert titled(reply) == reply
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Fix off-by-one in parser.",
+        "Deduplicate rows before export.",
+        "Update macro println!",
+        "Pass the commit message",
+        "Fixed the tests",
+        "Handle rules that end in a colon:",
+        "We no longer retry on 400",
+        "Tests pass on Windows",
+        "Gate: retry flaky checks",
+        "Error message: show the path",
+        "<select> keeps its value",
+        "修复加法符号错误",
+    ],
+)
+def test_no_body_displaces_a_title(title):
+    for body in [
+        BODY,
+        f"## Why it failed\n\n{BODY}",
+        f"Background\n\n{BODY}",
+        "Changed `calc.py`\nAdded test",
+        "- Add a guard for it\n- Add a test",
+        "```\nAdd one more line\n```\n\nThat is the output.",
+    ]:
+        assert titled(f"{title}\n\n{body}") == f"{title}\n\n{body}"
 
 
 def test_a_fence_inside_the_fence_is_kept():
