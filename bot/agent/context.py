@@ -1,18 +1,17 @@
 """What a model has before it: only ever appended to, and started afresh when it outgrows the window."""
 
 import json
-import re
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from bot.agent.answers import stands_by, weigh
 from bot.agent.budget import Budget
 from bot.agent.digest import digest
 from bot.agent.prompts import prompt, sections
 from bot.models.messages import Conversation, Prompt, Reply, ToolSpec, Usage
 from bot.models.model import BadRequest, ContextOverflow, Model, NoAnswer
-from bot.models.wire import NOTHING
 from bot.trajectory.codec import map_text
 from bot.trajectory.events import Emit, Event, Noticed, Prompted, Replied
 
@@ -25,15 +24,8 @@ PREAMBLE_BYTES = 800
 """Providers add text of their own to explain the tools."""
 IMAGE_BYTES = 5_000
 MOST_EMPTY_REPLIES = 3
-
-_NO_ANSWER = re.compile(
-    rf"""\A\W*\Z
-    | \A\s*{re.escape(NOTHING)}\s*\Z  # an echo of the history's mark for an empty turn
-    | :\s*\Z  # an announcement, without what it announces
-    | (?:</(?:\w+:)?(?:tool_call|function\w*)>|calls?.(?:section.)?end.>)\s*\Z  # a call, taken for text
-    | \A\s*\[TOOL_CALLS\]""",
-    re.VERBOSE,
-)
+OPENING_RETRIES = 2
+"""One more than a later request gets, as that has a fresh start to fall back on."""
 
 
 @dataclass(frozen=True)
@@ -67,10 +59,13 @@ class Context:
 
     def ask(self, turn: Prompt) -> Reply:
         """Raises `NoAnswer` rather than take silence for the end of the work."""
+        doubted: list[Reply] = []
         for _ in range(MOST_EMPTY_REPLIES):
             reply = self._exchange(turn)
-            if reply.stop != "end" or reply.calls or not _NO_ANSWER.search(reply.text):
+            weight = weigh(reply, self._conversation)
+            if weight == "answer" or (weight == "doubtful" and stands_by(reply, doubted)):
                 return reply
+            doubted.append(reply)
             turn = Prompt(prompt("no_answer"))
         raise NoAnswer(f"The model gave no answer, {MOST_EMPTY_REPLIES} times in a row.")
 
@@ -109,22 +104,12 @@ class Context:
         expected = self._counted_tokens + (self._uncounted_bytes + _size(turn)) // BYTES_A_TOKEN
         if expected + self._longest_reply <= self._window:
             try:
-                return self._follow_up(turn)
+                return self._send(turn)
             except ContextOverflow:
                 self._overflowed_at = expected
             except BadRequest as refusal:
                 return self._recover(refusal, turn, expected)
         return self._start_afresh("The context is full", expected)
-
-    def _follow_up(self, turn: Prompt) -> Reply:
-        """A provider may blame the request for what the model wrote, and one more try tells the two apart."""
-        try:
-            return self._send(turn)
-        except BadRequest as refusal:
-            self._notice(f"{refusal} Trying again.")
-            with suppress(BadRequest):
-                return self._receive()
-            raise
 
     def _recover(self, refusal: BadRequest, turn: Prompt, tokens: int) -> Reply:
         """Shorter requests were taken, so the cause is size or history, and a fresh start cures both."""
@@ -137,12 +122,19 @@ class Context:
         raise refusal
 
     def _send(self, turn: Prompt) -> Reply:
+        """A provider may blame the request for what the model wrote, and another try tells the two apart."""
         emit, turns = self.crew.emit, self._conversation.turns
+        retries = 1 if turns else OPENING_RETRIES
         if not turns:
             emit(Prompted(self.name, "system", self._conversation.system))
             emit(Prompted(self.name, "user", turn.text))
         turns.append(turn)
         self._uncounted_bytes += _size(turn)
+        for _ in range(retries):
+            try:
+                return self._receive()
+            except BadRequest as refusal:
+                self._notice(f"{refusal} Trying again.")
         return self._receive()
 
     def _receive(self) -> Reply:

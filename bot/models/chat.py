@@ -4,10 +4,10 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from bot.models.messages import Conversation, Json, Prompt, Reply, Stop, Usage
+from bot.models.messages import Conversation, FinishReason, Json, Prompt, Reply, Stop, Usage
 from bot.models.wire import (
     DONE,
     StreamFailed,
@@ -24,8 +24,9 @@ from bot.trajectory.events import Call
 _REASONING_FIELDS = ("reasoning_content", "reasoning")
 _PART_KINDS = {"thinking": "thinking", "reasoning": "thinking", "refusal": "refusal"}
 # Each server has finish reasons of its own, such as `model_length` and `network_error`.
+_ENDED = re.compile(r"stop|eos|end|call|\bcomplete")
 _FAILED = re.compile(r"error|abort|resource")
-_CUT = re.compile(r"length|max_")
+_CUT = re.compile(r"length|max_|time")
 _REFUSED = re.compile(r"filter|safety|sensitive|prohibited|refusal|recitation")
 
 
@@ -94,7 +95,8 @@ class Chat(Wire):
         message = self._message(text, tool_calls) | thoughts | draft.opaque
         stop = "refusal" if refusal else _stop(draft.reason, calls)
         reasoning = next(iter(thoughts.values()), draft.text("thinking"))
-        return finished(text or refusal, calls, reasoning, stop, _usage(draft.usage), [message])
+        reply = finished(text or refusal, calls, reasoning, stop, _usage(draft.usage), [message])
+        return replace(reply, finish_reason=_finish_reason(draft.reason))
 
     def output_in(self, event: Json) -> Iterable[object]:
         deltas = (choice.get("delta") or {} for choice in event.get("choices") or [])
@@ -192,6 +194,12 @@ def _stop(reason: str, calls: Sequence[Call]) -> Stop:
     if lost_call or _CUT.search(reason):
         return "cut"
     return "refusal" if _REFUSED.search(reason) else "end"
+
+
+def _finish_reason(reason: str) -> FinishReason:
+    if not reason:
+        return "missing"
+    return "known" if _ENDED.search(reason) else "unknown"
 
 
 def _extra_content(piece: Json) -> dict[str, Any]:

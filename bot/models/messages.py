@@ -8,6 +8,7 @@ from bot.trajectory.events import Call
 
 Json = Mapping[str, Any]
 Stop = Literal["end", "cut", "refusal"]
+FinishReason = Literal["known", "unknown", "missing"]
 
 MAX_IMAGE_BYTES = 3_750_000
 """5 MB in base64, which every provider takes."""
@@ -65,6 +66,8 @@ class Reply:
     usage: Usage | None = None
     native: tuple[Json, ...] = ()
     """The turn in its provider's own form, signatures and all, to be sent back untouched."""
+    finish_reason: FinishReason = "known"
+    """Unless it is known, a `stop` of `end` is only assumed."""
 
 
 @dataclass(frozen=True, eq=False)

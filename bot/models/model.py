@@ -51,7 +51,7 @@ class Declined(ModelError):
 
 
 class NoAnswer(ModelError):
-    """The model keeps replying with neither text nor a call."""
+    """The model keeps replying with neither an answer nor a call."""
 
 
 class Model(Protocol):

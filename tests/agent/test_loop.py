@@ -41,9 +41,7 @@ def refusal(message, **fields):
         ("chat", UNKNOWN_REASON),
         ("chat", say("<think>Now the test.</think>")),
         ("chat", say("(empty)")),
-        ("chat", say("That is the cause.\n\nNow let me mend it:")),
         ("chat", say('<tool_call>\n{"name": "look"}\n</tool_call>')),
-        ("chat", say("<|tool_call_begin|>look<|tool_call_end|><|tool_calls_section_end|>")),
     ],
 )
 def test_no_answer_is_asked_again(wire, silence):
@@ -51,6 +49,45 @@ def test_no_answer_is_asked_again(wire, silence):
         assert talk(server, wire) == FINISHED
 
     assert "no answer" in server.requests[1].last_text
+
+
+def ending(text, reason):
+    return stream({"choices": [{"delta": {"content": text}, "finish_reason": reason}]}, "[DONE]")
+
+
+@pytest.mark.parametrize("reason", ["timeout", "other", None])
+def test_half_a_sentence_is_not_done(reason):
+    with ModelServer([call("look"), ending("The next step is to upd", reason), say(FINISHED.text)]) as server:
+        assert talk(server) == FINISHED
+
+
+@pytest.mark.parametrize(("text", "reason"), [("Mend add", None), ("Mend add", "eos"), ("Done.", "other")])
+def test_a_servers_own_way_to_end_costs_no_request(text, reason):
+    with ModelServer([ending(text, reason)]) as server:
+        assert talk(server) == Stop("done", text)
+
+
+def test_doubtful_prose_counts_once_the_model_stands_by_it():
+    answer = "The loop starts at the line for x in xs:"
+    with ModelServer([say("Now let me look."), say(answer), say(answer)]) as server:
+        assert talk(server) == Stop("done", answer)
+
+    assert len(server.requests) == 3
+
+
+def test_a_call_as_text_never_counts():
+    with ModelServer([say('{"name": "look", "arguments": {}}')] * 3) as server:
+        assert talk(server).reason == "stuck"
+
+
+def test_a_first_request_is_tried_again_too():
+    rejected = refusal("Tool call validation failed")
+    with ModelServer([rejected, rejected, say(FINISHED.text)]) as server:
+        assert talk(server) == FINISHED
+    with ModelServer(lambda _: rejected) as server, pytest.raises(ModelError, match="validation failed"):
+        talk(server)
+
+    assert len(server.requests) == 3
 
 
 def test_a_call_that_the_provider_rejects_is_tried_again():
@@ -111,7 +148,7 @@ def test_silence_is_never_done(scenario):
 
 def test_only_the_summary_becomes_the_commit(scenario):
     result = scenario(
-        [FIX, say(f"<think>Sum up.</think>\nHere it is:\n\n```\n{DONE.text}\n```")], wire="chat"
+        [FIX, say(f"Okay.\n<think>Sum up.</think>\nHere it is:\n\n```\n{DONE.text}\n```")], wire="chat"
     )
 
     assert git(scenario.project, "log", "-1", "--format=%B", result["branch"]).strip() == DONE.text

@@ -42,6 +42,10 @@ def test_content_may_be_a_list_of_parts():
         ("◁think▷Hm.◁/think▷Done.", "Done."),
         ("Hm.\n</think>\nDone.", "Done."),
         ("<think>Hm.", ""),
+        ("Okay.\n<think>\nHm.\n</think>\nDone.", "Okay.\nDone."),
+        ("Okay. <thinking>Hm.</thinking> Done.", "Okay.\nDone."),
+        ("Done.\n<think>Hm.</think>", "Done."),
+        ("Hm.<|channel|>final<|message|>Done.<|return|>", "Done."),
     ],
 )
 def test_thoughts_between_tags_are_not_text(content, text):
@@ -56,6 +60,11 @@ def test_thoughts_between_tags_are_not_text(content, text):
         "Strip <think>x</think> from replies",
         "Handle `</think>`",
         "[reasoning] Mend it",
+        "<reasoning> is the tag that the parser looks for.",
+        "<think> and </think> enclose it.",
+        "Strip tags\n\n<think>-blocks were kept.",
+        "As in\n```\n<think>x</think>\n```",
+        "Stop at <|im_end|>",
         "As in\n```\n</think>\n```",
     ],
 )
