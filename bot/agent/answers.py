@@ -27,7 +27,7 @@ _ANNOUNCEMENT = re.compile(
     r"""\w[*_`)]*[:\uff1a][*_]*\Z
     | (\A|[.!?]\s|,\s(so\s)?) (\w+,?\s)?
       (let\sme(?!\sknow)|let['\u2019]s|I(['\u2019]ll|\swill|(\s\w+)?\sneed\sto|(['\u2019]m|\sam)\sgoing\sto))\s
-      ((?![.!?]\s).)*\Z""",
+      ((?![.!?]\s).){0,300}\Z""",
     re.IGNORECASE | re.VERBOSE,
 )
 """A line that ends in a colon, or in what the model means to do next."""

@@ -16,7 +16,7 @@ _PROSE = re.compile(r"|txt|md|markdown|(plain)?(text)?|(git-?)?commit", re.IGNOR
 _ENVELOPE = re.compile(r"\A<(\w+)>(?=\n|.*</\1>)(?! [a-z])(.*?)(?:</\1>(.*))?\Z", re.DOTALL)
 _MARKER = re.compile(r"\A(#+\s+[A-Za-z]+\Z|(#+|>|[-*+•]|\d+[.)])\s+)")
 """A heading of one word names a section."""
-_WRAPPED = re.compile(r"""(\*{1,2}+|__|`+|")((?:(?!\1).)+)\1""")
+_WRAPPED = re.compile(r"""(\*{1,2}+|__|`{1,3}+|")((?:(?!\1).)+)\1""")
 _LABEL = re.compile(
     r"\**(?i:(pr |pull request |commit )?(title|subject)|final answer|commit message|here['\u2019]s [\w ]+"
     r"|(?-i:Summary|Done))\**:\**\s"

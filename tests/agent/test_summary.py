@@ -115,6 +115,7 @@ def test_a_paragraph_lends_its_first_sentence():
 def test_a_model_that_babbles_fences_keeps_its_summary():
     assert titled(SUMMARY + "\n```" * 5000).startswith(SUMMARY)
     assert titled("```\n" * 5000 + SUMMARY).endswith(SUMMARY)
+    assert titled("`" * 30_000 + f" {SUMMARY}").endswith(SUMMARY)
 
 
 @given(
