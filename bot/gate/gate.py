@@ -18,6 +18,7 @@ from bot.gate.commands import Command
 from bot.gate.compare import capped
 from bot.gate.dependencies import dependency_findings
 from bot.gate.experiments import Experiments
+from bot.gate.filters import unfiltered, with_lfs_content
 from bot.gate.judgement import Check, Finding, Judgement, Proof
 from bot.gate.modes import stray_links
 from bot.gate.results import tests_in
@@ -122,8 +123,12 @@ class Gate:
     def _inspect(self, tree: str, edits: Sequence[Edit], own: Container[str]) -> Iterator[Finding]:
         """The rules that need no command."""
         repository, base_files = self._repository, self._repository.files(self._base)
-        yield from hygiene.forbidden([e for e in edits if any(path in own for path in e.paths)], self._rules)
-        yield from hygiene.secrets(edits, base_files, self._base_text, self._redactor)
+        own_edits = [edit for edit in edits if any(path in own for path in edit.paths)]
+        yield from hygiene.forbidden(own_edits, self._rules)
+        if self._rules.from_sandbox:
+            yield from capped(unfiltered(repository, tree, own_edits))
+        readable = with_lfs_content(repository, self._base, tree, edits)
+        yield from hygiene.secrets(readable, base_files, self._base_text, self._redactor)
         yield from hygiene.inspect(edits, base_files)
         if links := [edit for edit in edits if edit.new_mode == LINK]:
             yield from capped(stray_links(links, repository.trees.entries(tree)))

@@ -18,5 +18,7 @@ class Rules:
     max_changed_lines: int = 3000
     chances: int = 8
     """The runs that a failing test gets on each tree, before the change is blamed for it."""
+    from_sandbox: bool = False
+    """Whether an agent made the change. A person's own git has run the repository's filters on theirs."""
     inherited: str | None = None
     """The commit that a revision starts from. The rules on size and paths cover only what follows it."""

@@ -23,6 +23,7 @@ class Job:
             old_failures=settings.old_failures,
             protected=settings.protected,
             off_limits=request.off_limits if request else (),
+            from_sandbox=request is not None,
             inherited=request.head if request and self.revises else None,
         )
 

@@ -93,18 +93,19 @@ class Repository:
     def push(self, commit: str, ref: str, deadline: Deadline) -> None:
         """Never forces, and returns only once the remote is seen to have the commit."""
         commit, ref = self.resolve(commit), self._full_name(ref)
-        if lfs.store(self.git.directory).exists():
+        if self._holds_lfs_files:
             own = self.changed_lfs_files(self._before(commit), commit)
             self.remote.push_lfs([file.name for file in own.values()], deadline)
         self.remote.push(commit, ref, deadline)
 
     def changed_lfs_files(self, old: str, new: str) -> dict[str, Path]:
-        return self.lfs_files({path: entry for path, (_, entry) in self.trees.difference(old, new).items()})
+        pairs = self.trees.difference(old, new) if self._holds_lfs_files else {}
+        return self.lfs_files({path: entry for path, (_, entry) in pairs.items()})
 
     def lfs_files(self, entries: Edits) -> dict[str, Path]:
         """For those entries that are LFS pointers, the content, if it is at hand."""
         files = {path: entry.id for path, entry in entries.items() if entry and entry.is_file}
-        if not (files and lfs.store(self.git.directory).exists()):
+        if not (files and self._holds_lfs_files):
             return {}
         sizes = self.trees.sizes(files.values())
         small = {path: blob for path, blob in files.items() if sizes[blob] <= lfs.MAX_POINTER_BYTES}
@@ -114,6 +115,10 @@ class Repository:
             for path, text in pointers
             if (file := lfs.stored_file(self.git.directory, text.read()))
         }
+
+    @property
+    def _holds_lfs_files(self) -> bool:
+        return lfs.store(self.git.directory).exists()
 
     def _before(self, commit: str) -> str:
         return self.git.line("rev-parse", "--verify", "--quiet", f"{commit}^", accept=(0, 1)) or commit

@@ -97,6 +97,17 @@ def test_a_change_of_the_patterns_moves_files_into_lfs_and_out_of_it(make_bench,
     assert (bench.gate.read("old.bin"), bench.gate.read("raw.dat")) == (OLD, NEW)
 
 
+@pytest.mark.rig
+def test_a_secret_in_an_lfs_file_fails_the_change(greenpatch, lfs_project):
+    leak = call("bash", command='echo "$DEPLOY" > new.bin')
+    scenario = Scenario(greenpatch, lfs_project)
+
+    result = scenario([FIX, leak, DONE, DONE], "--pass-env", "DEPLOY", env={"DEPLOY": "k7Rq2mXw9Lp4Zt8Vn5Bc"})
+
+    assert [(each["kind"], each["subject"]) for each in result["gate"]["findings"]] == [("secret", "new.bin")]
+    assert result["branch"] is None
+
+
 @pytest.fixture
 def no_program(monkeypatch):
     monkeypatch.setattr("bot.workspace.lfs.is_installed", lambda: False)
