@@ -42,6 +42,8 @@ _PLAIN_PART = re.compile(
     | (?P<number>\d*) | \d+(\.\d+){3}""",
     re.VERBOSE,
 )
+_STOCK_WORDS = re.compile(r"(?:[._-]?(?:password|passwd|secret))+", re.IGNORECASE)
+"""These make a password longer, and no harder to guess."""
 _LONGEST_PLAIN_PART, _LONGEST_PORT = 15, 5
 _CALLS_ITSELF_A_SAMPLE = re.compile(r"fake|test|dummy|sample|example", re.IGNORECASE)
 
@@ -135,6 +137,7 @@ def _guessable(value: str) -> bool:
 
 
 def _is_plain(part: str) -> bool:
+    part = _STOCK_WORDS.sub("a", part)
     if len(part) > _LONGEST_PLAIN_PART or not (match := _PLAIN_PART.fullmatch(part)):
         return False
     is_port = 0 < len(match["number"] or "") <= _LONGEST_PORT

@@ -172,7 +172,15 @@ def test_a_sample_is_masked_in_a_log_but_not_in_a_change_or_for_the_model(sample
     assert redactor.withhold(text, "") == redactor.for_model(text) == text
 
 
-@pytest.mark.parametrize("password", ["Summer2024!", "qzkxwplmvbrtsdf", "839201746653", "me:hunter2x@"])
+@pytest.mark.parametrize("password", ["mysecretpassword", "postgres_password", "SuperSecretPassword"])
+def test_stock_words_make_no_password_real(password):
+    assert [secret.real for secret in Redactor([password]).added(password, "")] == [False]
+
+
+@pytest.mark.parametrize(
+    "password",
+    ["Summer2024!", "secret2024", "secret_xK9mQ2vL", "qzkxwplmvbrtsdf", "839201746653", "me:hunter2x@"],
+)
 def test_a_short_password_that_nobody_writes_by_chance_is_real(password):
     assert Redactor([password]).withhold(f"<{password}>", "") == f"<{MASK}>"
 
