@@ -69,9 +69,10 @@ def measure_baseline(
 ) -> Baseline:
     bench.show(base)
     results: dict[Command, Result] = {}
-    repeats = {}
     for command in commands:
-        results[command] = first = _measure(bench, command, deadline)
+        results[command] = _measure(bench, base, command, results, deadline)
+    repeats = {}
+    for command, first in results.items():  # only now, so that no retry's leftovers sway a first run
         repeats[command] = Repeats(first, partial(bench.rerun, base, command, results))
         flaky = _flaky(repeats[command], Allowance(chances, RETRY_SECONDS, deadline))
         results[command] = replace(first, flaky=flaky)
@@ -98,12 +99,14 @@ def _flaky(repeats: Repeats, allowance: Allowance) -> frozenset[str]:
     return frozenset(case.id for case in failed if repeats.unsteady(case))
 
 
-def _measure(bench: Bench, command: Command, deadline: Deadline) -> Result:
+def _measure(bench: Bench, base: str, command: Command, earlier: Results, deadline: Deadline) -> Result:
     limit = deadline.remaining * TIME_SHARE
     result = bench.check(command, deadline, limit)
     if command.kind != "test" or result.passed or result.status is None or result.failures:
         return result
     # No test explains the failure, so the probes may. Only the base decides that: a change could feign it.
+    bench.show(base)
+    bench.prepare(base, command, {**earlier, command: result}, deadline)
     bench.plain.add(command)
     plain = bench.check(command, deadline, limit)
     if plain.passed and result.status != 0:

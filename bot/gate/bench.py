@@ -19,6 +19,7 @@ from bot.workspace.repository import Repository
 from bot.workspace.workspace import Copy, Ran
 
 GRACE_S = 60
+BUILD_CHANCES = 8
 MAX_READ_BYTES = 64_000_000
 MAX_KEPT_CHARACTERS = 1_000_000
 TAIL_LINES = 15
@@ -47,23 +48,33 @@ class Bench:
         self._copy.reset(tree)
         self._tree, self._ran, self._edited = tree, set(), False
 
-    def prepare(self, tree: str, command: Command, known: Results, deadline: Deadline) -> Result | None:
+    def prepare(
+        self, tree: str, command: Command, known: Results, deadline: Deadline, *, in_full: bool = False
+    ) -> Result | None:
         """Show `tree` if need be, and run the steps that `command` may need. Return a build that breaks.
 
         `known` holds an earlier result of `command`, and of those before it.
+        `in_full` runs the earlier suites too, needed or not.
         """
         if tree != self._tree:
             self.show(tree)
         for step in takewhile(lambda other: other != command, known):
             # Tests may need a step such as `sh generate.sh`, and a step such as `coverage report` needs them.
-            independent = known[step].report and known[command].report
+            independent = not in_full and known[step].report and known[command].report
             needed = step.kind == "build" or (step.kind == "test" and not independent)
             if needed and step not in self._ran:
-                result = self.run(step, deadline, patience(known[step]))
+                result = self._step(known[step], deadline)
                 if step.kind == "build" and known[step].passed and not result.passed:
                     self._ran.remove(step)
                     return result
         return None
+
+    def _step(self, earlier: Result, deadline: Deadline) -> Result:
+        """A build that is known to fail by chance runs until it passes."""
+        for _ in range(BUILD_CHANCES if earlier.command.kind == "build" and earlier.flaky else 1):
+            if (result := self.run(earlier.command, deadline, patience(earlier))).passed:
+                break
+        return result
 
     def rerun(
         self,
@@ -72,10 +83,14 @@ class Bench:
         known: Results,
         deadline: Deadline,
         selection: Sequence[Case] = (),
+        clean: bool = False,
         limit: float = 0,
     ) -> Result:
         """Run a command on any tree, after the steps that it may need."""
-        if built := self.prepare(tree, command, known, deadline):
+        if clean:
+            self.show(tree)
+        # What an earlier suite leaves may be the cause of a failure, and that is no chance.
+        if built := self.prepare(tree, command, known, deadline, in_full=clean and not selection):
             return replace(built, command=command, status=built.status or 1)
         return self.run(command, deadline, limit or patience(known[command]), selection)
 

@@ -1,6 +1,6 @@
 """Before a change is blamed for a failure, the test gets its chances to pass, and the base as many to fail.
 
-A test that fails with probability p is wrongly blamed with probability (p(1 - p)) ** chances.
+A test that fails with probability p is wrongly blamed with probability under 4 (p(1 - p)) ** chances.
 """
 
 from collections.abc import Callable, Sequence
@@ -34,8 +34,16 @@ class Blame:
 
 class Inquiry:
     def __init__(
-        self, changed: Repeats, base: Repeats, edits: Sequence[Edit], chances: int, deadline: Deadline
+        self,
+        changed: Repeats,
+        base: Repeats,
+        edits: Sequence[Edit],
+        chances: int,
+        deadline: Deadline,
+        accidents: int = 1,
     ) -> None:
+        """A test may fail `accidents` times and then pass, without a look at the base."""
+        self._accidents = accidents
         self._changed, self._base = changed, base
         self._edits, self._chances, self._deadline = edits, chances, deadline
         self._on_base: dict[str, Case] = {}
@@ -63,7 +71,7 @@ class Inquiry:
             tried |= {case.id: case for case in alone or batch}
         stuck = (case for case in tried.values() if not self._changed.passes(case))
         shared = frozenset(case.id for case in stuck if self._unsteady_on_base(case))
-        doubts = [self._doubt(case) for case in tried.values() if not own(case) and self._newly_flaky(case)]
+        doubts = [self._doubt(case) for case in tried.values() if self._newly_flaky(case)]
         return Blame(self._changed.result, confirmed, shared, doubts)
 
     def is_new(self, case: Case) -> bool:
@@ -79,8 +87,9 @@ class Inquiry:
     def _confirm_among_others(self, cases: Sequence[Case], chances: int) -> list[Case]:
         changed = self._changed
         changed.repeat(cases, any, self._allowance(chances), alone=False)
+        beyond_accident = [case for case in cases if changed.failures(case) > self._accidents]
         for alone in (True, False):
-            self._try_base([case for case in cases if changed.failures(case) > 1], chances, alone=alone)
+            self._try_base(beyond_accident, self._chances, alone=alone)
         return [case for case in cases if not changed.passes(case) and not self._unsteady_on_base(case)]
 
     def _try_base(self, cases: Sequence[Case], chances: int, *, alone: bool) -> None:
@@ -99,12 +108,11 @@ class Inquiry:
         return case.id in self._on_base and self._base.unsteady(self._on_base[case.id])
 
     def _newly_flaky(self, case: Case) -> bool:
-        """A single failure is taken for an accident."""
-        flaky = self._changed.passes(case) and self._changed.failures(case) > 1
+        flaky = self._changed.passes(case) and self._changed.failures(case) > self._accidents
         return flaky and case.id in self._on_base and not self._base.failures(self._on_base[case.id])
 
     def _doubt(self, case: Case) -> Finding:
-        detail = f"It failed {self._changed.failures(case)} times before it passed, and never on the base."
+        detail = "It fails at times on the new code, and never on the base."
         return Finding("flaky", case.id, f"{detail}\n{case.failure}".strip(), "question")
 
     def _find_on_base(self, result: Result) -> None:
@@ -115,7 +123,7 @@ class Inquiry:
         for case, known in pairs:
             if known and known.status != "skipped":
                 self._on_base[case.id] = known
-            elif case.status == "broken" and case.file in files:
+            elif result.command.kind == "lint" or (case.status == "broken" and case.file in files):
                 self._on_base[case.id] = case
         self._on_base[result.command.line] = as_a_whole(result)
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.gate.commands import Command
 from bot.gate.paths import Role, role_of
@@ -25,6 +25,8 @@ class Edit:
     """Where the base has the file, if it was moved."""
     old_mode: int | None = FILE
     new_mode: int | None = FILE
+    taken_from: "Edit | None" = None
+    """For a file that counts as new though it was moved, the edit at its old path."""
 
     @property
     def old_path(self) -> str:
@@ -45,7 +47,7 @@ class Edit:
 
 
 def read_change(repository: Repository, base: str, tree: str, commands: Sequence[Command]) -> list[Edit]:
-    """A moved file is one edit, unless the move changes its role."""
+    """A moved file is one edit, unless the move changes its role or leaves something at the old path."""
     scripts = _scripts(commands)
 
     def role(path: str) -> Role:
@@ -55,16 +57,30 @@ def read_change(repository: Repository, base: str, tree: str, commands: Sequence
     entries = repository.trees.difference(base, tree)
     texts = _texts(repository, (entry for pair in entries.values() for entry in pair if entry))
     renames = find_renames(repository.git, base, tree)
-    origins = {each.new: each.old for each in renames if role(each.old) == role(each.new)}
+    origins = {
+        each.new: each.old for each in renames if not each.replaced and role(each.old) == role(each.new)
+    }
+    taken = {each.new: each.old for each in renames if each.new not in origins}
     left = set(origins.values())
 
     def edit(path: str) -> Edit:
         old, new = entries[origins.get(path, path)][0], entries[path][1]
         old_text, new_text = (texts.get(entry.id) if entry else None for entry in (old, new))
         old_mode, new_mode = (entry.mode if entry else None for entry in (old, new))
-        return Edit(path, role(path), old_text, new_text, origins.get(path), old_mode, new_mode)
+        taken_from = edit(taken[path]) if path in taken else None
+        return Edit(path, role(path), old_text, new_text, origins.get(path), old_mode, new_mode, taken_from)
 
     return [edit(path) for path in entries if path not in left]
+
+
+def with_all_moves(edits: Sequence[Edit]) -> list[Edit]:
+    """For the rules that go by what a file holds, and not by its role."""
+    return [
+        replace(edit, origin=former.path, old=former.old, old_mode=former.old_mode)
+        if (former := edit.taken_from)
+        else edit
+        for edit in edits
+    ]
 
 
 def encoded(text: str) -> bytes:

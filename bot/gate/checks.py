@@ -19,6 +19,8 @@ from bot.gate.rules import Rules
 from bot.gate.unknown import fails_alike, hidden_on_base
 
 ORDER = ("build", "lint", "test")
+HANG_SHARE = 3 / 4
+"""Of the time left, for a command that hung on the base. If it hangs again, there is still a verdict."""
 SLOW_SUITE_S = 3
 """Below this, trying the earlier failures first saves less than it costs."""
 
@@ -49,8 +51,8 @@ class Checks:
             if failed and not failed.kind == command.kind == "lint":
                 break
             known = {each: done.result for each, done in checked.items()}
-            self._bench.prepare(tree, command, known | {command: self._before[command]}, deadline)
-            blame = self._still_failing(command, deadline) or self._settled(
+            known[command] = self._before[command]
+            blame = self._still_failing(tree, command, known, deadline) or self._settled(
                 tree, command, edits, known, deadline
             )
             checked[command] = self._assess(blame, edits)
@@ -66,16 +68,18 @@ class Checks:
         check, findings = assess(blame.result, before, self._rules, edits)
         return Checked(blame.result, check, [*findings, *capped(blame.doubts)])
 
-    def _still_failing(self, command: Command, deadline: Deadline) -> Blame | None:
+    def _still_failing(self, tree: str, command: Command, known: Results, deadline: Deadline) -> Blame | None:
         """Only the very same failure counts: a test may fail in another way just for running alone."""
         before, earlier = self._before[command], self._earlier.get(command, [])
         if not earlier or not all(case.file for case in earlier) or before.seconds < SLOW_SUITE_S:
             return None
         same = {(case.id, case.failure) for case in earlier}
+        self._bench.prepare(tree, command, known, deadline)
         for _ in range(OWN_CHANCES):
             result = self._bench.run(command, deadline, patience(before), earlier)
             same &= {(case.id, case.failure) for case in new_failures(result, before)}
             if not same:
+                self._bench.show(tree)  # or the whole run might pass for what these left
                 return None
         return Blame(result, earlier)
 
@@ -84,8 +88,11 @@ class Checks:
     ) -> Blame:
         before = self._before[command]
         limit = max(patience(before), deadline.remaining * TIME_SHARE if before.cut_short else 0)
+        if before.status is None:
+            limit = min(limit, deadline.remaining * HANG_SHARE)
+        self._bench.prepare(tree, command, known, deadline)
         first = self._bench.check(command, deadline, limit)
-        if command.kind != "test" or first.passed or (first.idle and not first.unfinished):
+        if first.passed or (first.idle and not first.unfinished):
             return Blame(first)
         again = partial(self._bench.rerun, tree, command, {**known, command: first}, limit=limit)
         base = self._baseline.repeats[command]
@@ -105,6 +112,8 @@ class Checks:
         """The failures for which the change would be blamed, and those that chance may explain."""
         before = carried_over(self._before[result.command], result, edits)
         new = result.failures if self._rules.old_failures == "fail" else new_failures(result, before)
+        if result.command.kind == "lint" and any(case.file in edit.paths for case in new for edit in edits):
+            return []  # the everyday finding, which is not worth a series of runs
         unsteady = [case for case in result.failures if case.id in before.flaky and case not in new]
         unexplained = result.unexplained and not fails_alike(result, before)
         return [*new, *unsteady, *([as_a_whole(result)] if unexplained else [])]

@@ -9,7 +9,7 @@ from bot.gate.change import Edit
 from bot.gate.judgement import Check, Finding, Weight
 from bot.gate.results import Case, Result
 from bot.gate.rules import Rules
-from bot.gate.unknown import fails_alike, hidden_on_base, new_lines
+from bot.gate.unknown import fails_alike, hidden_on_base, new_lines, stops_alike
 
 MAX_NAMED = 10
 _MISSING = re.compile(
@@ -108,6 +108,9 @@ def _faults(result: Result, before: Result, rules: Rules, edits: Sequence[Edit])
         yield Finding("cannot_start", result.command.line, detail.strip(), "review")
     elif result.unexplained and result.command.line in before.flaky:
         detail = f"It failed each time, and it fails on the base at times.\n{result.tail}"
+        yield Finding("old_failure", result.command.line, detail.strip(), rules.old_failures)
+    elif stops_alike(result, before) and not result.idle:
+        detail = f"It stops before its end on the base too, so later tests did not run.\n{result.tail}"
         yield Finding("old_failure", result.command.line, detail.strip(), rules.old_failures)
     elif fails_alike(result, before) and not result.idle:
         yield _not_understood(result, before, rules.old_failures)

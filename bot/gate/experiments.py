@@ -19,6 +19,7 @@ from bot.gate.proof import Evidence, contrast, ill_typed, noticed
 from bot.gate.repeats import Repeats, as_a_whole
 from bot.gate.results import Case, Result, Results, tests_in
 from bot.gate.selection import Touched, at_risk, likely_proof, touched_files
+from bot.gate.unknown import stops_alike
 from bot.gate.variants import Variant
 from bot.workspace.repository import Repository
 
@@ -49,6 +50,8 @@ class Experiments:
             before = self.baseline.results[command]
             after = aligned(self.after[command], before, case_keys(self.edits))
             yield from integrity.silenced(before, after, self._touched)
+            if before.report is None:
+                yield from self._out_of_reach(command)
             selection = None if variants.moved_along(self.edits) else at_risk(self._touched, before, after)
             if old_tests != self.tree and selection != []:
                 yield from self._altered(old_tests, selection or (), before, after)
@@ -87,21 +90,44 @@ class Experiments:
         command = before.command
         keys = case_keys(self.edits, unstable={case.group for case in before.cases})
         first = aligned(self._run(tree, command, selection), before, keys)
+        kept = {file.new.gist(name) for file in self._touched for name in file.new.tests}
 
         def suspects(result: Result) -> list[Case]:
             unexplained = result.unfinished or (result.unexplained and after.passed)
-            return [*new_failures(result, after), *([as_a_whole(result)] if unexplained else [])]
+            is_new = unexplained and not stops_alike(result, after)
+            return [*new_failures(result, after), *([as_a_whole(result)] if is_new else [])]
 
         def reworded(case: Case) -> bool:
-            return any(file.holds(case) and file.rewords(case) for file in self._touched)
+            """Not a test that only moved or was renamed."""
+            return any(
+                file.holds(case) and file.rewords(case) and file.old.gist(case.name) not in kept
+                for file in self._touched
+            )
 
         again = partial(self.bench.rerun, tree, command, self.after)
         base = self.baseline.repeats[command]
-        inquiry = Inquiry(
-            Repeats(first, again, narrowed=bool(selection)), base, self.edits, self.chances, self.deadline
-        )
+        old_form = Repeats(first, again, narrowed=bool(selection))
+        # The change may have loosened a test to hide that it fails at times, so no failure is an accident.
+        inquiry = Inquiry(old_form, base, self.edits, self.chances, self.deadline, accidents=0)
         blame = inquiry.blame(suspects, own=reworded, decisive=lambda _: False)
         yield from integrity.altered(blame.result, before, after, self._touched, blame.shared)
+        yield from blame.doubts
+
+    def _out_of_reach(self, command: Command) -> Iterator[Finding]:
+        """An exit status names no tests, so each that moved with its source is broken on purpose."""
+
+        def notices(tree: str, edit: Edit) -> bool:
+            return not self._run(self._written(tree, variants.sabotaged([edit])), command).passed
+
+        moved = [edit for edit in variants.moved_along(self.edits).values() if edit.role != "docs"]
+        for edit in moved[:MAX_SABOTAGED]:
+            former = replace(edit, path=edit.old_path, new=edit.old)
+            if not notices(self.tree, edit) and notices(self.baseline.tree, former):
+                detail = f"It moved to {edit.path}, where `{command.line}` does not run it."
+                yield Finding("test_gone", edit.old_path, detail, "question")
+        if rest := moved[MAX_SABOTAGED:]:
+            detail = "They moved, and are too many to try one by one. See that they still run."
+            yield Finding("test_gone", f"{len(rest):,} more files", detail, "question")
 
     def _attempts(self, unfixed: str, command: Command) -> Iterator[Evidence]:
         after = self.after[command]
@@ -134,13 +160,15 @@ class Experiments:
 
     def _run(self, tree: str, command: Command, selection: Sequence[Case] = (), limit: float = 0) -> Result:
         self.bench.show(tree)
-        return self.bench.rerun(tree, command, self.after, self.deadline, selection, limit)
+        return self.bench.rerun(tree, command, self.after, self.deadline, selection, limit=limit)
 
     def _commands(self, kind: Kind) -> list[Command]:
         return [command for command in self.after if command.kind == kind]
 
     def _tree_of(self, variant: Variant) -> str:
-        tree = self.repository.graft(self.tree, self.baseline.tree, variant.restored)
+        return self._written(self.repository.graft(self.tree, self.baseline.tree, variant.restored), variant)
+
+    def _written(self, tree: str, variant: Variant) -> str:
         files = {path: encoded(text) for path, text in variant.written.items()}
         return self.repository.write(tree, files)
 

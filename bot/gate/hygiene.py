@@ -5,9 +5,10 @@ from collections.abc import Collection, Container, Iterator, Sequence
 from pathlib import PurePosixPath
 
 from bot.gate import comments
-from bot.gate.change import MAX_FILE_BYTES, Edit
+from bot.gate.change import MAX_FILE_BYTES, Edit, with_all_moves
 from bot.gate.compare import capped
 from bot.gate.judgement import Finding
+from bot.gate.listings import without_listings
 from bot.gate.modes import lost_bits
 from bot.gate.paths import role_of
 from bot.gate.rules import Rules
@@ -29,8 +30,9 @@ _SCRATCH = re.compile(r"(repro(duce)?|debug|scratch|te?mp)([_-][^/]*|\d*)\.\w+|[
 def oversized(files: Sequence[FileChange], rules: Rules, renames: Sequence[Rename] = ()) -> Iterator[Finding]:
     """This needs no file's content, so a huge change is refused before any is read."""
     changed = {file.path: file.added + file.removed for file in files}
+    added = {file.path: file.added for file in files}
     for rename in renames:
-        changed |= {rename.old: 0, rename.new: rename.changed_lines}
+        changed |= {rename.old: added.get(rename.old, 0), rename.new: rename.changed_lines}
     only_moved = {rename.new for rename in renames if rename.exact}
     lines = sum(changed[file.path] for file in files if role_of(file.path) != "lock")
     if lines > rules.max_changed_lines:
@@ -43,6 +45,7 @@ def oversized(files: Sequence[FileChange], rules: Rules, renames: Sequence[Renam
 
 
 def inspect(edits: Sequence[Edit], base_files: Collection[str]) -> Iterator[Finding]:
+    edits = with_all_moves(edits)
     yield from _litter(edits, base_files)
     yield from capped(_conflicts(edits))
     yield from capped(lost_bits(edits))
@@ -84,7 +87,8 @@ def _conflicts(edits: Sequence[Edit]) -> Iterator[Finding]:
         # A test file that had markers already uses them as data.
         if not any(map(_MARKER.match, edit.added)) or (is_test and _markers(edit.old)):
             continue
-        old, new = (_markers(comments.unquoted(edit.path, text or "")) for text in (edit.old, edit.new))
+        texts = (without_listings(edit.path, text or "") for text in (edit.old, edit.new))
+        old, new = (_markers(comments.unquoted(edit.path, text)) for text in texts)
         if new > old and (not is_test or comments.is_known(edit.path)):
             yield Finding("conflict_marker", edit.path, "It holds conflict markers.", "fail")
         else:

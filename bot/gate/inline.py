@@ -16,6 +16,11 @@ _RUST_TESTS = re.compile(
 _RUST_ITEM = re.compile(
     r"^(?P<doc>(?:[ \t]*//[/!].*\n)*)(?P<item>(?:[ \t]*#\[.*\n)*(?P<head>[^(\n]*))", re.MULTILINE
 )
+_GRAMMAR_RULE = re.compile(r"\.[tp]_\w+$")
+"""PLY's names for the functions whose docstrings it compiles."""
+_USAGE = re.compile(r"^\s*usage:", re.IGNORECASE | re.MULTILINE)
+_HEADER = re.compile(r"\A#!.*|^#.*\b(?:coding|cython|distutils)[:=].*|^# /// \w+\s(?:\s?#.*)*", re.MULTILINE)
+"""The comments that decide how a Python file is run."""
 Documented = ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
 
 
@@ -50,6 +55,8 @@ def same_code(path: str, old: str, new: str) -> bool:
 
 def same_syntax(old: str, new: str) -> bool:
     """Whether two versions of a Python file differ only in comments, docstrings and layout."""
+    if _HEADER.findall(old) != _HEADER.findall(new):
+        return False
     before, after = _parse(old), _parse(new)
     return bool(before and after and _without_docstrings(before) == _without_docstrings(after))
 
@@ -78,8 +85,16 @@ def _items(rust: str) -> Iterator[tuple[tuple[str, int], re.Match[str]]]:
 
 
 def _without_docstrings(module: ast.Module) -> str:
-    for _, node in _documented(module, ""):
-        node.body = node.body[ast.get_docstring(node) is not None :]
+    """A docstring that the program may read stays."""
+    nodes = list(ast.walk(module))
+    names = {node.id for node in nodes if isinstance(node, ast.Name)}
+    attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    if "__doc__" in attributes or "getdoc" in names | attributes:
+        return ast.dump(module)
+    for name, node in _documented(module, ""):
+        text = ast.get_docstring(node)
+        read = _GRAMMAR_RULE.search(name) if name else "__doc__" in names or _USAGE.search(text or "")
+        node.body = node.body[text is not None and not read :]
     return ast.dump(module)
 
 

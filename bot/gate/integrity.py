@@ -10,6 +10,7 @@ from bot.gate.compare import describe, new_failures
 from bot.gate.judgement import Finding
 from bot.gate.results import Case, Result
 from bot.gate.selection import Touched
+from bot.gate.unknown import stops_alike
 
 MAX_SHOWN_LINES = 20
 
@@ -60,7 +61,7 @@ def altered(
         said = "As the base has it, this test fails on the new code."
         yield finding(case.id, said, describe(case), _old_and_new(case, touched))
     unexplained = old_form.unfinished or (old_form.report is None and after.passed and not old_form.passed)
-    if unexplained and not failures:
+    if unexplained and not failures and not stops_alike(old_form, after):
         said = "With the base's tests and configuration, it fails on the new code."
         yield finding(after.command.line, said, old_form.tail)
 

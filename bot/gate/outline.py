@@ -41,14 +41,15 @@ class Outline:
         return used.isdisjoint(new.imports - self.imports)
 
 
-def outline(text: str, names: Collection[str]) -> Outline:
+def outline(text: str, names: Collection[str] | None = None) -> Outline:
+    """Without `names`, each function is taken for a test."""
     lines = text.splitlines()
     tests: dict[str, str] = {}
     others: list[str] = []
     done = 0
     for index, line in enumerate(lines):
         match = _DECLARATION.match(line) if index >= done else None
-        if match and (name := match["name"] or match["title"]) in names:
+        if match and (name := match["name"] or match["title"]) and (names is None or name in names):
             start = _start(lines, index, done)
             others += lines[done:start]
             done = _end(lines, index)

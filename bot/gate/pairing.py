@@ -4,9 +4,10 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Container, Hashable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
-from bot.gate.change import Edit
+from bot.gate.change import Edit, with_all_moves
+from bot.gate.outline import outline
 from bot.gate.results import Case, Result, without_numbers
 
 Key = Callable[[Case], Hashable]
@@ -47,6 +48,7 @@ def case_keys(edits: Sequence[Edit], unstable: Container[str] = ()) -> list[Key]
     return [
         *same_tests(unstable),
         lambda case: (file(case), _title(case)) if case.file else None,
+        _by_text(edits),
         # A failure is paired more readily: that may make it an old one, but never makes it pass.
         lambda case: failure(case, case.name),
         lambda case: (file(case), case.name) if case.bad and case.file else None,
@@ -76,6 +78,19 @@ def carried_over(before: Result, after: Result, edits: Sequence[Edit]) -> Result
         before = aligned(before, after, case_keys(edits))
     rewrote = {moves.get(p, p): diff.replace(p, moves.get(p, p)) for p, diff in before.rewrote.items()}
     return replace(before, rewrote=rewrote)
+
+
+def _by_text(edits: Sequence[Edit]) -> Key:
+    """A test that was renamed, or that moved to another file, keeps its text."""
+    outlined = cache(outline)
+    texts = {path: [edit.new or "", edit.old or ""] for edit in edits for path in edit.paths}
+    texts[""] = [text for edit in edits if edit.role == "test" for text in texts[edit.path]]
+
+    def key(case: Case) -> Hashable:
+        gists = (outlined(text).gist(case.name) for text in texts.get(case.file, ()))
+        return next(((gist, _parameters(case)) for gist in gists if gist), None)
+
+    return key
 
 
 def _finding_keys(moves: Mapping[str, str]) -> list[Key]:
@@ -115,7 +130,7 @@ def _renamed(result: Result, others: Sequence[Case | None]) -> Result:
 
 
 def _moves(edits: Sequence[Edit]) -> dict[str, str]:
-    return {edit.origin: edit.path for edit in edits if edit.origin}
+    return {edit.origin: edit.path for edit in with_all_moves(edits) if edit.origin}
 
 
 def _file(moves: Mapping[str, str], case: Case) -> str:
@@ -124,8 +139,11 @@ def _file(moves: Mapping[str, str], case: Case) -> str:
 
 def _title(case: Case) -> str:
     """A test's own name and its parameters, without the file and the classes around it."""
-    parameters = case.id.removeprefix(case.group) if case.id.startswith(case.group) else ""
-    return case.name + parameters
+    return case.name + _parameters(case)
+
+
+def _parameters(case: Case) -> str:
+    return case.id.removeprefix(case.group) if case.id.startswith(case.group) else ""
 
 
 def _gist(case: Case) -> tuple[str, ...]:

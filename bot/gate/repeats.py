@@ -7,8 +7,8 @@ from bot.deadline import Deadline
 from bot.gate.pairing import repeated
 from bot.gate.results import Case, Report, Result
 
-Run = Callable[[Deadline, Sequence[Case]], Result]
-"""Takes the tests to select, or none for all."""
+Run = Callable[[Deadline, Sequence[Case], bool], Result]
+"""Takes the tests to select, or none for all, and whether to start from a clean copy."""
 Enough = Callable[[list[bool]], bool]
 """Whether a test's outcomes so far, True for a pass, make a further run needless."""
 
@@ -32,12 +32,22 @@ def as_a_whole(result: Result) -> Case:
 
 
 class Repeats:
+    """A clean copy may cost a whole build, so runs share one for as long as they bear out the first.
+
+    One that differs may owe that to leftovers. Then all but the first are void, and each gets a clean copy.
+    """
+
     def __init__(self, first: Result, run: Run, *, narrowed: bool = False) -> None:
         self.first = first
         self._run, self._narrowed = run, narrowed
         self._start = _Outcomes(first)
-        self._whole = [] if narrowed else [self._start]
-        self._alone = [self._start] if narrowed else []
+        self._whole: list[_Outcomes] = []
+        self._alone: list[_Outcomes] = []
+        self._clean = False
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self._whole, self._alone = ([], [self._start]) if self._narrowed else ([self._start], [])
 
     def outcomes(self, case: Case, *, alone: bool) -> list[bool]:
         runs = self._alone if alone else self._whole
@@ -63,15 +73,23 @@ class Repeats:
         seconds = allowance.seconds
         cases = [case for case in cases if not (alone and case.id == self.first.command.line)]
         for _ in range(allowance.chances - 1):
-            if not (cases := list(filter(due, cases))):
+            if not (left := list(filter(due, cases))):
                 return
-            run = _Outcomes(repeated(self._run(allowance.deadline, cases if alone else ()), self.first))
+            began = allowance.deadline.remaining
+            result = self._run(allowance.deadline, left if alone else (), self._clean)
+            run = _Outcomes(repeated(result, self.first))
+            if not self._clean and not run.bears_out(self._start):
+                self._clean = True
+                self._start_over()
+                self.repeat(cases, enough, replace(allowance, seconds=seconds), alone=alone)
+                return
             if alone:
                 self._alone.append(run)
             if not alone or (not self._narrowed and run.covers(self.first)):  # not all runners select
                 self._whole.append(run)
-            seconds -= run.result.seconds
-            if seconds < run.result.seconds:
+            took = max(result.seconds, began - allowance.deadline.remaining)
+            seconds -= took
+            if seconds < took:
                 return
 
     @property
@@ -107,8 +125,18 @@ class _Outcomes:
         self._loaded = not result.idle and not result.unexplained
 
     def passed(self, case: Case) -> bool | None:
-        """None if the run did not reach it. What was `broken` has no entry in a run where it is not."""
-        return self._passed.get(case.id, True if case.status == "broken" and self._loaded else None)
+        """None if the run did not reach it. An error or a finding has no entry in a run without it."""
+        silent = case.status == "broken" or self.result.command.kind == "lint"
+        return self._passed.get(case.id, True if silent and self._loaded else None)
+
+    def bears_out(self, first: "_Outcomes") -> bool:
+        """Whether each outcome is the same as in `first`."""
+        line = self.result.command.line
+        cases = [*self.result.cases, *first.result.failures, as_a_whole(self.result)]
+        known = (
+            case for case in cases if case.id != line or line in first._passed or self.result.unexplained
+        )
+        return all(self.passed(case) in (None, first.passed(case)) for case in known)
 
     def covers(self, other: Result) -> bool:
         ran = {case.id for case in other.cases if case.ran}

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from bot.gate.change import Edit
+from bot.gate.change import Edit, with_all_moves
 from bot.gate.results import Case, Result, without_numbers
 
 
@@ -11,7 +11,7 @@ def hidden_on_base(cases: Sequence[Case], result: Result, before: Result, edits:
     """Of the new `cases`, those in lines that the base has, but that its run did not come to."""
     if before.passed:
         return set()
-    changed = {edit.path: edit for edit in edits}
+    changed = {edit.path: edit for edit in with_all_moves(edits)}
     if result.command.kind == "lint":
         return _unseen_findings(cases, result, before, changed)
     reached = {case.group for case in before.cases}
@@ -26,9 +26,18 @@ def fails_alike(result: Result, before: Result) -> bool:
     """
     if before.passed or not result.unexplained:
         return False
-    if result.command.kind == "test":
-        return bool(result.cases) and before.unexplained and not (before.unfinished or result.unfinished)
-    return result.status == before.status or (before.unexplained and result.status is not None)
+    if result.command.kind != "test":
+        return result.status is not None or before.status is None
+    return stops_alike(result, before) or (
+        bool(result.cases) and before.unexplained and not (before.unfinished or result.unfinished)
+    )
+
+
+def stops_alike(result: Result, before: Result) -> bool:
+    """Whether both runs of a suite crash or hang, and the change's reached all that the base's did."""
+    same_ending = result.unfinished and before.unfinished and result.status == before.status
+    reached = {case.group for case in result.cases}
+    return same_ending and bool(reached) and all(case.group in reached for case in before.cases if case.ran)
 
 
 def new_lines(result: Result, before: Result) -> list[str]:

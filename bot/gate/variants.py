@@ -84,11 +84,7 @@ def _inert(edit: Edit) -> bool:
         return False
     if without_comments(path, old) == without_comments(path, new) or same_code(path, old, new):
         return True
-    return path.endswith(".py") and _interpreter(old) == _interpreter(new) and same_syntax(old, new)
-
-
-def _interpreter(script: str) -> str:
-    return script.partition("\n")[0] if script.startswith("#!") else ""
+    return path.endswith(".py") and same_syntax(old, new)
 
 
 def _shift(edit: Edit) -> tuple[str, str] | None:

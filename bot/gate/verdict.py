@@ -24,6 +24,9 @@ def conclude(judgement: Judgement, experiments: Experiments, rules: Rules) -> Ju
     if tests and all(result.idle for result in tests):
         return judgement.adding([Finding("no_tests_ran", tests[0].command.line, "It ran no test.", "fail")])
 
+    if any(result.status is None for result in tests):
+        return judgement  # it hangs on the base too, and no time is left to wait for that again
+
     weakened = capped(experiments.weakened_tests())
     if rules.tests_frozen:
         weakened = [each if each.kind == "flaky" else replace(each, weight="fail") for each in weakened]

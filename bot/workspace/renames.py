@@ -16,17 +16,25 @@ class Rename:
     changed_lines: int
     exact: bool
     """Whether the content is the same."""
+    replaced: bool = False
+    """Whether something else now stands at the old path, such as a re-export."""
 
 
 def find_renames(git: Git, old: str, new: str) -> list[Rename]:
-    options = ["-r", "-z", "--find-renames=1%", "--diff-filter=R", "--raw", "--numstat"]
+    listed = split(git("diff-tree", "-r", "-z", "--no-renames", "--name-status", old, new, "--"))
+    fates = dict(zip(listed[1::2], listed[::2], strict=True))
+    if "A" not in fates.values():
+        return []
+    # Git calls it a copy where the old path was rewritten.
+    options = ["-r", "-z", "--break-rewrites", "--find-renames=1%", "--diff-filter=RC", "--raw", "--numstat"]
     records = split(git("diff-tree", *options, old, new, "--"))
     # Each of the two formats gives three records a rename: its own figures, and both paths.
     raw, counted = records[: len(records) // 2], records[len(records) // 2 :]
     renames = []
     for about, counts, origin, path in zip(raw[::3], counted[::3], raw[1::3], raw[2::3], strict=True):
         _, _, old_id, new_id, status = about.split()
-        if int(status.removeprefix("R")) >= MIN_SIMILARITY or basename(origin) == basename(path):
+        alike = int(status[1:]) >= MIN_SIMILARITY or basename(origin) == basename(path)
+        if alike and fates[path] == "A":
             lines = sum(int(count) for count in counts.split() if count != "-")
-            renames.append(Rename(origin, path, lines, old_id == new_id))
+            renames.append(Rename(origin, path, lines, old_id == new_id, fates[origin] != "D"))
     return renames

@@ -1,6 +1,7 @@
 """A gate on a small real project, and plain data for the tests of pure judging."""
 
 import tempfile
+from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -40,8 +41,9 @@ class Judge(ExitStack):
         commands = [Command(kind, line, "a test") for kind in lines for line in listed(lines[kind])]
         copy = self.workspace.copy("gate")
         self.runs = []
-        plain_run = copy.run
-        copy.run = lambda *arguments, **options: self._noted(plain_run(*arguments, **options))
+        self._tree, self._tosses = None, Counter()
+        self._plain_run, self._plain_reset = copy.run, copy.reset
+        copy.run, copy.reset = self._run, self._reset
         rules = Rules(**{"chances": 2} | rules)
         gate = Gate(self.repository, copy, self.base, commands, rules, Redactor([SECRET]), self.deadline)
         self.gate = self.enter_context(gate)
@@ -59,7 +61,14 @@ class Judge(ExitStack):
             self.tree({path: None if text is None else text or "\n" for path, text in files.items()})
         )
 
-    def _noted(self, ran):
+    def _reset(self, tree):
+        self._tree = tree
+        self._plain_reset(tree)
+
+    def _run(self, line, *arguments, **options):
+        """`$TOSS` counts the runs on a tree, so that a test can script chance and leave nothing behind."""
+        ran = self._plain_run(f"export TOSS={self._tosses[self._tree]}; {line}", *arguments, **options)
+        self._tosses[self._tree] += not line.startswith("find ")
         self.runs.append(ran.log.read_text(errors="replace"))
         return ran
 

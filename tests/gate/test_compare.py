@@ -69,6 +69,21 @@ def test_a_failure_that_is_not_understood_is_compared_with_the_bases_by_its_line
     assert judged(before, before, old_failures="fail")[0] == "failed"
 
 
+def test_a_later_step_of_a_chain_that_the_base_never_reached_is_a_question():
+    after = result(kind="lint", status=65, output="Bad spelling")
+    assert judged(after, result(BAD, kind="lint"))[1] == [("check_failed", "question")]
+
+
+@pytest.mark.parametrize("status", [134, None])
+def test_a_crash_or_a_hang_is_old_if_the_run_came_as_far_as_the_bases(status):
+    def stopped(*cases):
+        return result(*cases, crashed=True, status=status)
+
+    assert judged(stopped(MENDED, GOOD), stopped(GOOD)) == ("failed_before", [("old_failure", "review")])
+    assert judged(stopped(GOOD), stopped(GOOD, MENDED))[0] == "failed"
+    assert judged(stopped(GOOD, BAD), stopped(GOOD, MENDED))[0] == "failed"
+
+
 def test_passing_tests_may_miss_a_coverage_target_that_the_base_misses_too():
     short = result(GOOD, status=2, output="Coverage of 71% is below 80%")
     assert judged(short, short) == ("failed_before", [("old_failure", "review")])

@@ -17,13 +17,11 @@ HEAD = "import os, unittest\nimport calc\n\nclass Test(unittest.TestCase):\n"
 SUM = HEAD + "    def test_sum(self):\n        assert calc.add(1, 2) == 3\n"
 ZERO = HEAD + "    def test_zero(self):\n        assert calc.add(1, 0) == 1\n"
 COIN = """    def test_coin(self):
-        with open('tosses', 'a') as tosses:
-            toss = tosses.tell()
-            tosses.write('.')
+        toss = int(os.environ['TOSS'])
         luck = open('luck.txt').read() if os.path.exists('fixed.py') else calc.LUCK_ON_BASE
         assert luck[min(toss, len(luck) - 1)] == '+'
 """
-BASE = {"calc.py": BUGGY + "LUCK_ON_BASE = '+++-+'\n", "test_zero.py": ZERO, "test_coin.py": HEAD + COIN}
+BASE = {"calc.py": BUGGY + "LUCK_ON_BASE = '+++-+-+'\n", "test_zero.py": ZERO, "test_coin.py": HEAD + COIN}
 
 
 def fix(luck):
@@ -65,12 +63,50 @@ def test_a_regression_still_fails(gate):
 
 
 def test_a_command_with_only_an_exit_status_gets_the_same_chances(judge):
-    check = "echo >> tosses; test $(wc -l < tosses) $(cat luck)"
+    check = "test $((TOSS % 5 + 1)) $(cat luck)"
     gate = judge(
         {"tests/check": check, "luck": "-ne 3"}, "sh tests/check", chances=CHANCES, needs_proof=False
     )
     assert kinds(gate({"luck": "-gt 4"})) == {"flaky"}
     assert gate({"luck": "-eq 0"}).verdict == "review"
+
+
+@pytest.mark.parametrize("kind", ["lint", "build"])
+def test_a_linter_or_a_build_gets_the_same_chances(judge, kind):
+    files, step = {"luck": "-ge 0", "a.txt": "a"}, {kind: "test $TOSS $(cat luck)"}
+    gate = judge(files, (), chances=CHANCES, **step)
+    assert kinds(gate({"luck": "-ge 1"})) == {"flaky", "no_tests"}
+    assert gate({"luck": "-lt 0"}).verdict == "fail"
+
+
+def test_a_finding_in_a_file_that_the_change_left_alone_gets_the_same_chances(judge):
+    lint = "test $TOSS $(cat luck) || { echo 'a.txt:1: dead link'; exit 1; }"
+    gate = judge({"luck": "-ge 0", "a.txt": "a"}, (), lint=lint, chances=CHANCES)
+    assert kinds(gate({"luck": "-ge 1"})) == {"flaky", "no_tests"}
+    assert only(gate({"luck": "-lt 0"}), "lint").weight == "fail"
+
+
+def test_a_failure_on_every_fresh_checkout_is_not_flaky(gate):
+    once = "import os\nD = os.path.expanduser('~/.a')\nif not os.path.isdir(D):\n    os.mkdir(D)\n    log()\n"
+    assert gate(fix("+") | {"calc.py": once + fix("+")["calc.py"]}).verdict == "fail"
+
+
+def test_a_test_that_trips_over_its_own_leftovers_excuses_no_regression(judge):
+    gate = judge({"calc.py": BUGGY, "test_zero.py": ZERO + "        os.mkdir('out')\n"}, UNITTEST, chances=3)
+    assert only(gate({"calc.py": BUGGY.replace("a - b", "3")}), "test_failed").weight == "fail"
+
+
+def test_a_test_that_is_loosened_to_hide_new_flakiness_is_a_question(judge):
+    gate = judge({"calc.py": BUGGY, "test_zero.py": ZERO}, UNITTEST, chances=3)
+    source = "import os\n" + FIXED.replace("a + b", "a + b if b or os.environ['TOSS'] != '0' else 2")
+    judgement = gate({"calc.py": source, "test_sum.py": SUM, "test_zero.py": ZERO.replace("== 1", "> 0")})
+    assert only(judgement, "flaky").weight == "question"
+
+
+def test_a_flaky_test_keeps_its_chances_in_another_file(judge):
+    gate = judge(BASE | {"test_zero.py": ZERO + COIN, "test_coin.py": ""}, UNITTEST, chances=CHANCES)
+    moved = {"test_zero.py": ZERO, "test_coin.py": HEAD + COIN.replace("test_coin", "test_toss")}
+    assert gate(fix("---+") | moved).verdict == "pass"
 
 
 def test_a_command_keeps_its_place_after_the_step_that_it_needs(judge):
@@ -82,10 +118,16 @@ def test_a_command_keeps_its_place_after_the_step_that_it_needs(judge):
 
 
 def scripted(among_others, alone=None):
-    """The runs on one tree. The last outcome of a series goes on for ever."""
-    whole, narrow = (chain(series, repeat(series[-1])) for series in (among_others, alone or among_others))
+    """The runs on one tree, which begin anew in clean copies. A last outcome goes on for ever."""
 
-    def run(_, selection):
+    def series():
+        return [chain(each, repeat(each[-1])) for each in (among_others, alone or among_others)]
+
+    in_used_copy, in_clean_copies = series(), series()
+    next(in_clean_copies[0])
+
+    def run(_, selection, clean=False):
+        whole, narrow = in_clean_copies if clean else in_used_copy
         coin = case("a::coin", "passed" if next(narrow if selection else whole) == "+" else "failed")
         return result(coin) if selection else result(coin, case("a::other"))
 

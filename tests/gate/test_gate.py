@@ -18,8 +18,7 @@ FLAKY = """import os
 from calc import add
 
 def test_flaky():
-    warm = os.path.exists('warm')
-    os.makedirs('warm', exist_ok=True)
+    warm = os.environ['TOSS'] != '0'
     assert warm and add(1, 2) == 3
 """
 OTHER = "def test_other():\n    open('/dev/stdout', 'a').write('OTHER RAN')\n"

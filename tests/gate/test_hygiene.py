@@ -64,6 +64,9 @@ def test_conflict_markers_fail_but_a_heading_does_not(ending):
     [
         ("README.md", "```text\n{}```\n"),
         ("docs/a.md", "~~~\n{}~~~\n"),
+        ("docs/a.html", "<pre class='a'>\n{}</pre>\n"),
+        ("docs/a.org", "#+BEGIN_SRC diff\n{}#+END_SRC\n"),
+        ("docs/a.tex", "\\begin{{verbatim}}\n{}\\end{{verbatim}}\n"),
         ("a.py", 'A = """\n{}"""\n'),
         ("a.test.js", "f(`\n{}`);\n"),
         ("tests/data/a.txt", "{}"),
@@ -73,8 +76,9 @@ def test_conflict_markers_in_an_example_are_a_question(path, text):
     assert found(edit(path, None, text.format(CONFLICT))) == [("conflict_marker", "question")]
 
 
-def test_conflict_markers_between_two_examples_fail():
-    assert found(edit("a.md", "", f"```\n```\n{CONFLICT}```\n```\n")) == [("conflict_marker", "fail")]
+@pytest.mark.parametrize(("path", "example"), [("a.md", "```\n```\n"), ("a.html", "<pre></pre>\n")])
+def test_conflict_markers_between_two_examples_fail(path, example):
+    assert found(edit(path, "", example + CONFLICT + example)) == [("conflict_marker", "fail")]
 
 
 def test_a_lost_executable_bit_and_a_link_out_of_the_tree_are_questions(judge):
@@ -92,7 +96,8 @@ def test_a_lost_executable_bit_and_a_link_out_of_the_tree_are_questions(judge):
     }
 
     script, plain = (
-        trees.edit(gate.base, {name: Entry(mode, text)}) for name, mode in (("a", EXECUTABLE), ("b", FILE))
+        trees.edit(gate.base, {name: Entry(mode, text)})
+        for name, mode in (("a", EXECUTABLE), ("tests/a", FILE))
     )
     assert found(*read_change(gate.repository, script, plain, ())) == [("not_executable", "question")]
 

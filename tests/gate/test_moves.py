@@ -59,6 +59,33 @@ def test_a_finding_follows_its_line_into_another_file(legacy):
     assert kinds(legacy(FIX | split)) == {"old_failure"}
 
 
+def test_a_file_may_leave_a_re_export_where_it_was(judge):
+    long = "import os\n" + LONG
+    gate = judge(
+        {"long.py": long}, (), lint="ruff format --check; ruff check --select F401", max_changed_lines=10
+    )
+    shim = {"lib/long.py": long, "long.py": "from lib.long import *\n"}
+    assert kinds(gate(shim)) == {"old_failure", "no_tests"}
+    assert kinds(gate(shim | {"long.py": "A = 1\n" * 11})) == {"oversized"}
+
+
+def test_a_move_that_changes_a_files_role_is_followed(judge):
+    files = {"ugly.py": "a  =  1\n", "samples/a.orig": "a\nb\n"}
+    gate = judge(files, (), lint="grep -rl --include=*.py '  =' . && exit 1")
+    assert kinds(gate(moved(files, {path: f"tests/{path}" for path in files}))) == {"old_failure", "no_tests"}
+
+
+def test_a_test_that_moves_out_of_reach_with_its_source_is_gone(judge):
+    files = {"src/a/a.sh": "a() { true; }\n", "src/a/a_test.sh": '. "$(dirname $0)/a.sh"; a\n'}
+    gate = judge(files, "for t in $(find src -name '*_test.sh'); do sh $t || exit 1; done")
+
+    def to(folder):
+        return gate(moved(files, {path: path.replace("src/a/", folder) for path in files}))
+
+    assert only(to("lib/a/"), "test_gone").subject == "src/a/a_test.sh"
+    assert "test_gone" not in kinds(to("src/b/"))
+
+
 def test_the_edits_to_a_moved_file_count_towards_the_size(judge):
     gate = judge({"long.py": LONG}, test="true", max_changed_lines=10)
     finding = only(gate({"long.py": None, "table.py": LONG + "A = 1\n" * 11}), "oversized")

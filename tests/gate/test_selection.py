@@ -86,10 +86,46 @@ def test_configuration_needs_proof_only_when_it_is_the_whole_change():
         ("pyproject.toml", "a = 1 # WORD\n", False),
         ("prompts/a.md", "# WORD\n", True),
         ("a.unknown", "# WORD\n", True),
+        ("a.js", "s.replace(/\\/*$/, '');\nWORD();\n/** x */\n", True),
+        ("a.js", "s.split(/[/*'`]/);\n/**\n * @param a WORD\n */\n", False),
+        ("a.js", "a = `${b ? `see // WORD\n` : ''}`;\n", True),
+        ("a.jsx", "a = <p>Try /api/* only</p>;\nWORD();\n/** x */\n", True),
+        ("a.jsx", "a = <p>\n  // WORD\n</p>;\n", True),
+        ("a.css", "a { b: url(img/*.png) }\nWORD {}\n/* x */\n", True),
+        ("a.css", "a { b: url(img/*.png) }\n/* A long\n   WORD */\n", False),
+        ("a.scss", "// img/*.png\nWORD {}\n/* x */\n", True),
+        ("a.c", "int a;// src/*.c\nint WORD;\n/* x */\n", True),
+        ("a.cc", 'a = R"(\n// WORD\n)";\n', True),
+        ("a.go", '/*\nint WORD;\n*/\nimport "C"\n', True),
+        ("a.go", "var a, b = `\\`, `\n// WORD\n`\n", True),
+        ("a.go", "// Add returns WORD sum.\nfunc Add() {}\n", False),
+        ("a.php", '/** @IsGranted("WORD") */\n', True),
+        ("a.sql", "select /* it's */ ' -- WORD';\n", True),
+        ("a.sql", "-- name: WORD :one\n", True),
+        ("a.sh", "cat << end\n# WORD\nend\n", True),
+        ("a.sh", "cat << end\nIt's\nend\n# WORD\n", False),
+        ("a.sh", "#SBATCH --job-name=WORD\n", True),
+        ("a.rb", "`rm #{WORD}`\n", True),
+        ("a.rb", "a = <<~sql\n  # WORD\nsql\n", True),
+        ("a.rb", "a = %w[\n  # WORD\n]\n", True),
+        ("a.rb", "a << %w[b]\n# WORD\n", False),
+        ("a.yml", "a: |2 # why\r\n  # WORD\r\n", True),
+        ("a.yml", "a: |\n  b\n# WORD\n", False),
+        ("a.yml", 'a: "b\n  # WORD\n  c"\n', True),
+        ("a.yml", "#cloud-WORD\n", True),
+        ("Dockerfile", "COPY <<EOF /a\n# WORD\nEOF\n", True),
+        ("a.py", 'def t_NAME(t):\n    "WORD"\n', True),
+        ("a.py", '"""WORD"""\ndocopt(__doc__)\n', True),
+        ("a.py", '# /// script\n# dependencies = ["WORD"]\n# ///\n', True),
     ],
 )
 def test_a_comment_is_no_source_unless_it_is_quoted_or_obeyed(path, text, is_code):
     assert bool(source_of([edit(path, text.replace("WORD", "teh"), text.replace("WORD", "the"))])) == is_code
+
+
+@pytest.mark.parametrize("line", ["  # why\n", "\n"])
+def test_a_comment_or_a_gap_that_ends_a_continued_command_is_source(line):
+    assert source_of([edit("a.sh", "rsync \\\n  --dry-run\n", f"rsync \\\n{line}  --dry-run\n")])
 
 
 def test_only_new_suppressions_are_undone():
