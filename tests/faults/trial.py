@@ -84,7 +84,8 @@ class Run(ExitStack):
             command = [*_unshare(), "sh", "-c", mount, "sh", *command]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
         self._keeper = self.enter_context(subprocess.Popen(command, cwd=self.folder, env=self.env, **pipes))
-        self._process, self._began = os.pidfd_open(self._hear()), time.monotonic()
+        self._pid = self._hear()
+        self._process, self._began = os.pidfd_open(self._pid), time.monotonic()
         self.callback(os.close, self._process)
         self.callback(self._let_go.put, "reset")
         self.callback(self.send, signal.SIGKILL)
@@ -161,8 +162,13 @@ class Run(ExitStack):
     def _reads_event(self):
         with suppress(OSError):  # until the pipe has a reader
             self.callback(os.close, os.open(self.env["GITHUB_EVENT_PATH"], os.O_WRONLY | os.O_NONBLOCK))
+            # Python would not act on a signal that came just before its `read` until that had returned.
+            self.wait_for(self._sleeps)
             return True
         return False
+
+    def _sleeps(self):
+        return Path(f"/proc/{self._pid}/stat").read_text().rpartition(")")[2].split()[0] == "S"
 
     def _hear(self):
         assert select.select([self._keeper.stdout], [], [], PATIENCE_S)[0], "The run hangs."
