@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import groupby
 
 from pydantic import ValidationError
@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from bot.agent.context import Context
 from bot.agent.policy import Policy
 from bot.agent.tools.tool import Output, Tool
+from bot.deadline import POLL_S
 from bot.errors import SandboxError
 from bot.models.messages import ToolResult
 from bot.trajectory.events import Call, Observed
@@ -45,7 +46,10 @@ class Toolbox:
                 continue
             pool = ThreadPoolExecutor(MOST_AT_ONCE)
             try:
-                yield from pool.map(self._call, group)
+                for output in [pool.submit(self._call, call) for call in group]:
+                    while not wait([output], POLL_S).done:
+                        pass  # Python acts on a signal only once the main thread wakes
+                    yield output.result()
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)  # a signal must not wait for them
 

@@ -2,11 +2,13 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import threading
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -49,13 +51,14 @@ def test_a_copy_that_cannot_be_made_anew_ends_the_run_and_is_not_a_tools_error(p
             raise OSError("Too many open files")
 
 
-def test_a_signal_stops_the_helpers_too(scenario):
+def test_a_signal_stops_the_helpers_too_whichever_thread_gets_it(scenario):
     helpers = calls(*(("delegate", {"task": f"Look at {number}"}) for number in range(3)))
     waiting = threading.Barrier(4)
     with ModelServer([helpers, *[lambda _: (waiting.wait(), stall())[1]] * 3]) as model:
         process = scenario.greenpatch.start("ask", "Why?", "--json", cwd=scenario.project, env=model.env())
         waiting.wait(120)
-        process.terminate()
+        threads = [int(task.name) for task in Path(f"/proc/{process.pid}/task").iterdir()]
+        os.kill(threads[-1], signal.SIGTERM)
         done = finish(process)
 
     assert (done.code, done.json["message"]) == (2, "The run was stopped by SIGTERM.")
