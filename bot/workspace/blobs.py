@@ -17,16 +17,15 @@ class Blobs:
 
     def __init__(self, trees: Trees) -> None:
         self._trees = trees
-        self._known: dict[tuple[str, int], Entry | None] = {}
+        self._known: dict[tuple[str, int], Entry] = {}
 
     def store(self, files: Folder, statuses: Mapping[str, os.stat_result | None]) -> dict[str, Entry | None]:
         """Each path's entry as it is now: None unless it is a file or a link."""
         stamps = {path: stamp(about) for path, about in statuses.items() if about}
         if unread := [path for path, mark in stamps.items() if (path, mark) not in self._known]:
             let_clock_tick(files.anchor.parent)
-            entries = self._read(files, unread)
-            self._known |= {(path, stamps[path]): entries.get(path) for path in unread}
-        return {path: self._known[path, stamps[path]] if path in stamps else None for path in statuses}
+            self._known |= {(path, stamps[path]): entry for path, entry in self._read(files, unread).items()}
+        return {path: self._known.get((path, stamps[path])) if path in stamps else None for path in statuses}
 
     def _read(self, files: Folder, paths: list[str]) -> dict[str, Entry]:
         with self._trees.scratch() as scratch:
