@@ -49,8 +49,10 @@ class Case:
 
     def goes_on(self, intent: Marker, origin: Marker) -> bool:
         """Whether the run takes up earlier work in the pull request whose marker is `origin`."""
-        own_draft = origin.run == self.unreported and not origin.ready
-        return self.trigger.verb == "continue" or intent.leads_to_work or own_draft
+        rerun = self.history.same.note.run if self.history.same else self.unreported
+        if rerun and origin.run == rerun:  # an earlier attempt opened it, and may have finished
+            return not origin.ready
+        return self.trigger.verb == "continue" or intent.leads_to_work
 
 
 def brief(clone: Clone, case: Case, intent: Marker) -> tuple[Request, Reviews]:

@@ -66,7 +66,8 @@ class Status:
         self._comment = history.same and history.same.post.id
         self._before = history.same.note if history.same else Marker(request=request, run=runner.run_id)
         """It stands unless a run begins."""
-        self._report = history.same.post.body if history.same and self._before.stopped else None
+        reported = self._before.stopped and self._before.ending
+        self._report = history.same.post.body if history.same and reported else None
         """That of an earlier attempt. A re-run that is declined must not take its place."""
         self._note, self._working = self._before, False
         self._tried = False

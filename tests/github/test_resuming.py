@@ -104,6 +104,16 @@ def test_a_rerun_finishes_the_draft_that_its_first_attempt_opened(github, act, l
     assert (run.ending, list(github.pulls), github.pulls[2]["draft"]) == ("done", [2], False)
 
 
+def test_a_rerun_does_not_pay_again_for_a_pull_request_that_is_ready(github, act):
+    event = github.label(github.open_issue())
+    github.inject("forbidden", on="issues/update-comment", times=99)
+    act(event, [writing(FIX), say(SUMMARY)])
+
+    rerun = act(replace(event, attempt=2))
+
+    assert (rerun.model.requests, rerun.result["pull_request"]) == ([], github.pulls[2]["html_url"])
+
+
 def test_a_rerun_that_is_declined_leaves_the_report(github, act):
     event = github.label(github.open_issue())
     act(event, [writing(FIX), fault(401)])
